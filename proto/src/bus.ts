@@ -1,0 +1,67 @@
+import * as z from 'zod';
+import { catalogSchema } from './backends.ts';
+import type { Caller } from './callers.ts';
+import type { Problem } from './errors.ts';
+import type { StreamEvent } from './events.ts';
+import type { Procedure } from './operation.ts';
+import { chat_send } from './operations/chat.ts';
+import type { ServiceName } from './product.ts';
+import { shareSchemas, type Shares } from './settings.ts';
+import { messageSchema, threadSchema } from './threads.ts';
+
+export interface BusRequest {
+  requestId?: string | undefined;
+  /** Who asked at the gateway. Absent when a service asks for itself. */
+  caller?: Caller | undefined;
+  input: unknown;
+}
+export type BusReply = { output: unknown } | { problem: Problem };
+
+/** Broadcasts, by subject. */
+export interface Topics {
+  events: StreamEvent;
+  'settings.changed': Record<string, never>;
+}
+
+export function subjectOf({ service, name }: Procedure, replica?: string): string {
+  return replica ? `${service}.${name}.${replica}` : `${service}.${name}`;
+}
+
+const nothing = z.object({});
+const run = z.object({ runId: z.string() });
+
+/** What services ask of one another, beyond the public operations. */
+export const procedures = {
+  startTurn: {
+    name: 'start_turn',
+    service: 'router',
+    input: chat_send.input.extend({ runId: z.uuid() }),
+    output: threadSchema,
+  },
+  catalog: { name: 'catalog', service: 'router', input: nothing, output: catalogSchema },
+  /** The open messages of a run, or null if the replica does not hold it. */
+  liveMessages: {
+    name: 'live_messages',
+    service: 'router',
+    perReplica: true,
+    deadlineMs: 2000,
+    input: run,
+    output: z.array(messageSchema).nullable(),
+  },
+  /** Answers once the run has ended; false if the replica does not hold it. */
+  stopRun: { name: 'stop_run', service: 'router', perReplica: true, deadlineMs: 2000, input: run, output: z.boolean() },
+} as const satisfies Record<string, Procedure>;
+
+type Query<Output extends z.ZodType> = Procedure & { input: typeof nothing; output: Output };
+
+export function healthOf(service: ServiceName): Query<z.ZodLiteral<true>> {
+  return { name: 'health', service, input: nothing, output: z.literal(true), deadlineMs: 1500 };
+}
+
+export function replicaHealthOf(service: ServiceName): Query<z.ZodLiteral<true>> {
+  return { ...healthOf(service), perReplica: true };
+}
+
+export function settingsOf<Service extends keyof Shares>(service: Service): Query<(typeof shareSchemas)[Service]> {
+  return { name: `settings.${service}`, service: 'gateway', input: nothing, output: shareSchemas[service] };
+}

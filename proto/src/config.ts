@@ -1,0 +1,130 @@
+import * as z from 'zod';
+import { isLoopback } from './backends.ts';
+
+/** People write `baseURL`, `base_url` and `BaseUrl`; all mean `baseUrl`. */
+export function foldKey(key: string): string {
+  return key.toLowerCase().replaceAll(/[\s_-]/g, '');
+}
+
+export function isMapping(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** Respells keys as `names` has them, and reads a key with no value as absent. */
+function respell(names: string[]): (value: unknown, context: z.RefinementCtx) => unknown {
+  const spellings = new Map(names.map((name) => [foldKey(name), name]));
+  return (value, context) => {
+    if (!isMapping(value)) return value;
+    const respelled = new Map<string, unknown>();
+    for (const [key, entry] of Object.entries(value)) {
+      const name = spellings.get(foldKey(key)) ?? key;
+      if (respelled.has(name)) context.addIssue({ code: 'custom', path: [name], message: 'is given twice' });
+      if (entry !== null) respelled.set(name, entry);
+    }
+    return Object.fromEntries(respelled);
+  };
+}
+
+function section<Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.output<z.ZodObject<Shape>>> {
+  return z.preprocess(respell(Object.keys(shape)), z.object(shape));
+}
+
+const text = z.string().trim();
+const required = text.min(1, 'is empty');
+const word = text.toLowerCase();
+// `${NAME}` always expands to text, so numbers and flags are also accepted as text.
+const count = z
+  .union([z.number(), text], 'must be a whole number above 0')
+  .pipe(z.coerce.number<string | number>().int().positive());
+const flag = z.union([z.boolean(), text.pipe(z.stringbool())], 'must be true or false');
+const httpUrl = text.pipe(
+  z.url({ protocol: /^https?$/, error: 'must be an http:// or https:// address', abort: true }),
+);
+const baseUrl = httpUrl.refine((value) => {
+  const { username, password, search, hash } = new URL(value);
+  return !(username || password || search || hash);
+}, 'must not hold a login or a query; name the key in apiKeyEnv');
+
+const everyBackend = { nickname: text.max(48).optional(), local: flag.optional() };
+const modelServer = {
+  ...everyBackend,
+  model: required,
+  baseUrl: baseUrl.optional(),
+  apiKey: text.optional(),
+  apiKeyEnv: text
+    .regex(/^[A-Z_][A-Z0-9_]*$/, 'must be the name of a variable in capitals, such as GROQ_API_KEY, and not the key')
+    .optional(),
+  maxTokens: count.optional(),
+  probe: flag.optional(),
+  probeTimeoutMs: count.optional(),
+};
+const loopbackServer = {
+  ...modelServer,
+  baseUrl: baseUrl
+    .refine(isLoopback, 'must be on 127.0.0.1 for this type; for another machine use type openai')
+    .optional(),
+};
+
+const backendKinds = [
+  z.object({ type: z.literal(['openai', 'vllm', 'anthropic']), ...modelServer }),
+  z.object({ type: z.literal(['llamacpp', 'lateinfer']), ...loopbackServer }),
+  z.object({ type: z.literal('ollama'), ...loopbackServer, contextTokens: count.optional() }),
+  z.object({
+    type: z.literal('cursor'),
+    ...everyBackend,
+    runtime: word.pipe(z.enum(['local', 'cloud'])).optional(),
+    model: text.optional(),
+  }),
+  z.object({
+    type: z.literal('http'),
+    ...everyBackend,
+    url: httpUrl,
+    method: text
+      .toUpperCase()
+      .pipe(z.enum(['POST', 'PUT']))
+      .optional(),
+    headers: z.record(z.string(), text).optional(),
+    timeoutMs: count.optional(),
+  }),
+] as const;
+
+const backendSchema = z
+  .preprocess(respell(backendKinds.flatMap((kind) => Object.keys(kind.shape))), z.looseObject({ type: word }))
+  .pipe(
+    z.discriminatedUnion('type', backendKinds) as z.ZodType<z.output<(typeof backendKinds)[number]>, { type: string }>,
+  );
+export type BackendConfig = z.infer<typeof backendSchema>;
+
+const specialistShape = {
+  description: required,
+  backend: required,
+  fallback: text.optional(),
+  system: text.optional(),
+  mode: word.pipe(z.enum(['plan', 'agent'])).optional(),
+};
+export const specialistsSchema = z.record(z.string(), section(specialistShape));
+
+const workflowShape = {
+  description: required,
+  mode: word.optional(),
+  steps: z.array(section({ specialist: required, backend: text.optional() })).min(1, 'is empty'),
+};
+export const workflowsSchema = z.record(z.string(), section(workflowShape));
+
+/** `agents.config.yaml`, after `${NAME}` is expanded. */
+export const configSchema = section({
+  defaults: section({ wait: flag.optional(), model: text.optional() }).optional(),
+  workspace: section({ cwd: text.optional() }).optional(),
+  mcp: section({ listenHost: text.optional() }).optional(),
+  backends: z.record(z.string(), backendSchema).default({}),
+  specialists: specialistsSchema.default({}),
+  workflows: workflowsSchema.default({}),
+});
+export type Config = z.infer<typeof configSchema>;
+
+export const configStatusSchema = z.object({
+  file: z.string(),
+  errors: z.array(z.string()).describe('While there are any, the last good config stays in force.'),
+  warnings: z.array(z.string()),
+});
+export type ConfigStatus = z.infer<typeof configStatusSchema>;

@@ -1,0 +1,17 @@
+export const MiB = 1024 * 1024;
+
+export const limits = {
+  messageBytes: 4 * MiB,
+  requestBytes: 8 * MiB,
+  configBytes: 1 * MiB,
+  stepsPerRun: 500,
+  /** One page of a thread. It ends early, at a whole turn, once it holds `pageBytes` of JSON. */
+  pageTurns: 100,
+  pageBytes: 16 * MiB,
+  /** Room for a full page and one more turn. */
+  busPayloadBytes: 48 * MiB,
+  /** Unsent bytes at which a reader of the event stream is dropped. */
+  readerBacklogBytes: 64 * MiB,
+  /** Below the 60 s after which MCP clients give up on a call. */
+  waitMs: 50_000,
+} as const;

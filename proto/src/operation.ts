@@ -1,0 +1,52 @@
+import type * as z from 'zod';
+import type { Role } from './callers.ts';
+import { OrchestratorError } from './errors.ts';
+import type { ServiceName } from './product.ts';
+
+/** A request that one service answers over the bus. */
+export interface Procedure {
+  name: string;
+  service: ServiceName;
+  input: z.ZodType;
+  output: z.ZodType;
+  /** Addressed to one replica by id, where any other procedure goes to whichever is free. */
+  perReplica?: true;
+  deadlineMs?: number;
+}
+
+/** A procedure that people and programs may call. Its REST route, MCP tool and client method come from this. */
+export interface Operation extends Procedure {
+  input: z.ZodObject;
+  description: string;
+  callers: readonly Role[];
+  /** `:name` segments are input fields. The rest is the query of a GET or DELETE, or the body of a POST. */
+  route: `${'GET' | 'POST' | 'DELETE'} /api/${string}`;
+}
+
+/** What a caller passes. */
+export type Arguments<P extends Procedure> = z.input<P['input']>;
+/** What a handler receives: checked, with defaults filled in. */
+export type Input<P extends Procedure> = z.output<P['input']>;
+export type Output<P extends Procedure> = z.output<P['output']>;
+
+export interface Route {
+  method: string;
+  path: string;
+  pathFields: string[];
+}
+
+export function routeOf(operation: Operation): Route {
+  const [method = '', path = ''] = operation.route.split(' ');
+  return { method, path, pathFields: path.match(/(?<=:)\w+/g) ?? [] };
+}
+
+export function parseInput<P extends Procedure>(procedure: P, value: unknown): Input<P> {
+  const parsed = procedure.input.safeParse(value);
+  if (parsed.success) return parsed.data as Input<P>;
+  const faults = parsed.error.issues.map(({ path, message }) => `${path.join('.') || 'arguments'}: ${message}`);
+  throw new OrchestratorError(
+    'invalid_input',
+    `${procedure.name} cannot use its arguments (${faults.join('; ')}).`,
+    'Correct them and call again.',
+  );
+}

@@ -1,0 +1,79 @@
+import * as z from 'zod';
+import { limits } from '../limits.ts';
+import type { Operation } from '../operation.ts';
+import { runStatusSchema, threadSchema, threadSummarySchema } from '../threads.ts';
+
+const id = z.string().min(1).max(200);
+const detail = z.string().max(4096).optional();
+const positive = z.coerce.number<number>().int().positive();
+
+export const chat_send = {
+  name: 'chat_send',
+  service: 'gateway',
+  route: 'POST /api/chat',
+  callers: ['owner', 'guest'],
+  description: 'Send a message to a model, in a new thread or an existing one, and get the thread back.',
+  input: z.object({
+    message: z.string().regex(/\S/, 'is empty'),
+    thread_id: z.string().max(200).optional().describe('Leave out to start a thread.'),
+    pin: detail.describe('"auto", "local" or a backend id from list_agents. The thread remembers it.'),
+    model: detail.describe("One of the pinned backend's modelChoices."),
+    wait: z
+      .boolean()
+      .default(true)
+      .describe(
+        `Wait for the reply, up to ${String(limits.waitMs / 1000)} s. While the thread is busy, poll chat_get.`,
+      ),
+    extra_context: z.string().optional().describe('Text for the model that is not shown in the thread.'),
+    cwd: detail,
+    repo_url: detail,
+    branch: detail,
+    pr_url: detail,
+  }),
+  output: threadSchema,
+} as const satisfies Operation;
+
+export const chat_get = {
+  name: 'chat_get',
+  service: 'router',
+  route: 'GET /api/threads/:thread_id',
+  callers: ['owner', 'guest'],
+  description: `Read a thread: its latest ${String(limits.pageTurns)} turns, with the text so far of a reply being written.`,
+  input: z.object({ thread_id: id, before_turn: positive.optional().describe('Read the turns before this one.') }),
+  output: threadSchema,
+} as const satisfies Operation;
+
+export const threadsPerPage = 200;
+
+export const chat_list = {
+  name: 'chat_list',
+  service: 'router',
+  route: 'GET /api/threads',
+  callers: ['owner', 'guest'],
+  description: 'List threads, most recently used first.',
+  input: z.object({
+    limit: positive.max(1000).default(threadsPerPage),
+    after: id.optional().describe('The id of the last thread on the previous page.'),
+  }),
+  output: z.array(threadSummarySchema),
+} as const satisfies Operation;
+
+export const chat_delete = {
+  name: 'chat_delete',
+  service: 'router',
+  route: 'DELETE /api/threads/:thread_id',
+  callers: ['owner', 'guest'],
+  description: 'Delete a thread for good, stopping any reply in progress.',
+  input: z.object({ thread_id: id }),
+  output: z.object({ ok: z.literal(true), id: z.string() }),
+} as const satisfies Operation;
+
+export const cancel_run = {
+  name: 'cancel_run',
+  service: 'router',
+  route: 'POST /api/runs/:run_id/cancel',
+  callers: ['owner', 'guest'],
+  description: 'Stop a running or queued reply and keep its text so far. A run that has ended stays as it is.',
+  input: z.object({ run_id: id.describe("A message's runId, or the thread's lastRunId.") }),
+  output: z.object({ id: z.string(), status: runStatusSchema }),
+} as const satisfies Operation;

@@ -1,0 +1,63 @@
+import * as z from 'zod';
+
+export const runStatusSchema = z.enum(['queued', 'running', 'finished', 'error', 'cancelled']);
+export type RunStatus = z.infer<typeof runStatusSchema>;
+
+export const messageSchema = z.object({
+  id: z.string(),
+  runId: z.string(),
+  turn: z.number().describe('Counts from 1. A turn is one user message and its replies.'),
+  position: z.number().describe('Order within the turn; the user message is 0.'),
+  role: z.enum(['user', 'assistant']),
+  status: z.enum(['thinking', 'streaming', 'finished', 'error']),
+  content: z.string(),
+  createdAt: z.number(),
+  speaker: z.string().optional().describe('A backend id, or "orchestrator".'),
+  label: z.string().optional(),
+  nickname: z.string().optional(),
+  phase: z.enum(['single', 'control']).optional(),
+  reasoning: z.string().optional(),
+  attempt: z.number().optional().describe('Rises when the reply starts over after a crash.'),
+  thinkingPhase: z.enum(['queued', 'waiting', 'resuming', 'reasoning', 'writing']).optional(),
+  thinkingStartedAt: z.number().optional(),
+  finishReason: z.enum(['complete', 'length', 'filtered', 'stopped']).optional(),
+  chip: z.string().optional().describe('Why the reply ended early, in words.'),
+  error: z.string().optional(),
+  nextStep: z.string().optional(),
+  promptTokens: z.number().optional(),
+  completionTokens: z.number().optional(),
+  durationMs: z.number().optional(),
+});
+export type Message = z.infer<typeof messageSchema>;
+export type FinishReason = NonNullable<Message['finishReason']>;
+
+export function isOpen({ status }: Pick<Message, 'status'>): boolean {
+  return status === 'thinking' || status === 'streaming';
+}
+
+export const threadSummarySchema = z.object({
+  id: z.string(),
+  title: z.string(),
+  pin: z.string(),
+  model: z.string().optional(),
+  agents: z.array(z.string()),
+  busy: z.boolean(),
+  localOnly: z.boolean().describe('It holds device output, so only local backends may answer.'),
+  fromGuest: z.boolean().describe('Guests at the same address can read it.'),
+  lastRunId: z.string(),
+  lastBackend: z.string().optional(),
+  createdAt: z.number(),
+  updatedAt: z.number(),
+});
+export type ThreadSummary = z.infer<typeof threadSummarySchema>;
+
+export const threadSchema = threadSummarySchema.extend({
+  messages: z.array(messageSchema),
+  earlierBefore: z
+    .number()
+    .optional()
+    .describe('Set when there are earlier turns: pass it to chat_get as before_turn.'),
+  approvalRequired: z.boolean(),
+  note: z.string().optional(),
+});
+export type Thread = z.infer<typeof threadSchema>;

@@ -1,0 +1,31 @@
+import { cpSync, rmSync } from 'node:fs';
+import { defineConfig } from 'rolldown';
+
+/** Optional peers that Nest and others load on demand, for features that we do not use. */
+const unusedPeers = [
+  /^@nestjs\/(websockets|platform-express)/,
+  /^class-(validator|transformer)/,
+  /^(kafkajs|mqtt|ioredis|amqplib|amqp-connection-manager|cpu-features)$/,
+  /^@fastify\/(view|multipart|cookie)$/,
+  /\.node$/,
+];
+
+export default defineConfig({
+  input: { cli: 'services/cli/src/main.ts' },
+  platform: 'node',
+  tsconfig: 'tsconfig.json',
+  external: ['better-sqlite3', ...unusedPeers],
+  // Nest names providers by their classes.
+  output: { dir: 'dist', format: 'esm', keepNames: true, chunkFileNames: 'chunks/[name]-[hash].js' },
+  plugins: [
+    {
+      name: 'migrations',
+      buildStart(): void {
+        for (const stale of ['dist/chunks', 'dist/migrations']) rmSync(stale, { recursive: true, force: true });
+      },
+      writeBundle(): void {
+        cpSync('services/router/prisma/migrations', 'dist/migrations/router', { recursive: true });
+      },
+    },
+  ],
+});

@@ -1,0 +1,84 @@
+// Installs and builds what is out of date, then runs its arguments on the project's own Node.
+// Plain JavaScript with no dependencies, because on a fresh clone it is the system's Node 20 that runs it.
+import { spawn, spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+const root = join(dirname(fileURLToPath(import.meta.url)), '..');
+const buildInputs = [
+  'proto',
+  'services',
+  'web',
+  'package.json',
+  'package-lock.json',
+  'rolldown.config.ts',
+  'tsconfig.json',
+  'tsconfig.base.json',
+];
+
+/**
+ * Does `work` unless the stamp says that it was done for this very `state`.
+ * @param {string} stamp
+ * @param {string} state
+ * @param {() => void} work
+ */
+function ensure(stamp, state, work) {
+  const file = join(root, stamp);
+  const digest = createHash('sha256').update(state).digest('hex');
+  if (existsSync(file) && readFileSync(file, 'utf8') === digest) return;
+  work();
+  writeFileSync(file, digest);
+}
+
+/**
+ * Quiet unless it fails.
+ * @param {string} announcement
+ * @param {string} command
+ */
+function step(announcement, command) {
+  console.error(announcement);
+  const { status, stdout, stderr } = spawnSync(command, {
+    cwd: root,
+    shell: true,
+    encoding: 'utf8',
+    maxBuffer: Infinity,
+  });
+  if (status === 0) return;
+  console.error(`${stdout}${stderr}\n\`${command}\` failed. Mend the cause above, then try again.`);
+  process.exit(1);
+}
+
+/**
+ * Names, sizes and times: far quicker than asking Nx whether anything changed.
+ * @param {string} path
+ * @returns {string}
+ */
+function listing(path) {
+  const stats = statSync(path);
+  if (!stats.isDirectory()) return `${path} ${String(stats.size)} ${String(stats.mtimeMs)}\n`;
+  const sources = readdirSync(path).filter((name) => !/^(node_modules|generated)$|\.spec\.ts$/.test(name));
+  return sources.map((name) => listing(join(path, name))).join('');
+}
+
+ensure('node_modules/.installed', readFileSync(join(root, 'package-lock.json'), 'utf8'), () => {
+  step('Installing packages (a minute or two, once)...', 'npm install --no-save --include=dev --include=optional');
+});
+ensure('dist/.built', buildInputs.map((path) => listing(join(root, path))).join(''), () => {
+  step('Building...', 'npm run build');
+});
+
+const platform = `${process.platform === 'win32' ? 'win' : process.platform}-${process.arch}`;
+const nodeDir = join(
+  root,
+  'node_modules',
+  platform === 'darwin-arm64' ? `node-bin-${platform}` : `node-${platform}`,
+  'bin',
+);
+const node = existsSync(nodeDir) ? join(nodeDir, 'node') : process.execPath;
+const env = { ...process.env, PATH: `${dirname(node)}${delimiter}${process.env.PATH ?? ''}` };
+const child = spawn(node, process.argv.slice(2), { cwd: root, env, stdio: 'inherit' });
+for (const signal of /** @type {const} */ (['SIGINT', 'SIGTERM', 'SIGHUP']))
+  process.on(signal, () => child.kill(signal));
+child.on('exit', (code) => process.exit(code ?? 1));

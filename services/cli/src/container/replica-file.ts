@@ -1,0 +1,5 @@
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+
+/** How a container's health check learns which replica to ask. */
+export const replicaFile: string = join(tmpdir(), 'replica-id');

@@ -1,0 +1,36 @@
+import { once } from 'node:events';
+import { createServer } from 'node:net';
+import { errorCode } from '@orchestrator/common/disk';
+import { OrchestratorError } from '@orchestrator/proto';
+import { originOf } from '../state/stack-lock.ts';
+
+const otherPort = 'set AGENT_ORCHESTRATOR_GUI_PORT to another port.';
+
+/** Says who has the port, before anything is started. */
+export async function requireFreePort(port: number): Promise<void> {
+  const probe = createServer().listen(port, '127.0.0.1');
+  try {
+    await once(probe, 'listening');
+    await once(probe.close(), 'close');
+  } catch (error) {
+    if (errorCode(error) !== 'EADDRINUSE') {
+      throw new OrchestratorError(
+        'forbidden',
+        `Port ${String(port)} cannot be opened (${String(errorCode(error))}).`,
+        `To go on, ${otherPort}`,
+      );
+    }
+    const holder = (await isOrchestrator(port)) ? 'an Agent Orchestrator with another state folder' : 'another program';
+    throw new OrchestratorError(
+      'conflict',
+      `Port ${String(port)} is in use by ${holder}.`,
+      `Stop that, or ${otherPort}`,
+    );
+  }
+}
+
+function isOrchestrator(port: number): Promise<boolean> {
+  return fetch(`${originOf(port)}/mcp/health`, { redirect: 'manual', signal: AbortSignal.timeout(2000) })
+    .then(async (response) => (await response.text()).startsWith('{"ok":'))
+    .catch(() => false);
+}

@@ -1,0 +1,44 @@
+import { createLogger, type Logger, readOwnerToken, type RunningService, ServiceContext } from '@orchestrator/common';
+import { product, type ServiceName } from '@orchestrator/proto';
+import type { Setup } from './setup.ts';
+import { originOf } from './state/stack-lock.ts';
+
+const stopDeadlineMs = 8000;
+
+const workers = {
+  router: () => import('@orchestrator/router'),
+  'engine-manager': () => import('@orchestrator/engine-manager'),
+  'model-downloader': () => import('@orchestrator/model-downloader'),
+  'fs-writer': () => import('@orchestrator/fs-writer'),
+};
+
+export function openLog({ variables }: Setup): Promise<Logger> {
+  return createLogger(variables.AGENT_ORCHESTRATOR_LOG_LEVEL);
+}
+
+/** The one way that a service starts, alone in a container or beside the others. */
+export async function launchService(name: ServiceName, setup: Setup, log: Logger): Promise<RunningService> {
+  const context = new ServiceContext(name, setup.layout, log);
+  if (name !== 'gateway') return (await workers[name]()).start(context);
+  const { start, GatewayOptions } = await import('@orchestrator/gateway');
+  return start(context, new GatewayOptions(setup.port, setup.shell));
+}
+
+export function printWelcome({ layout, port }: Setup): void {
+  const origin = originOf(port);
+  const token = encodeURIComponent(readOwnerToken(layout));
+  console.log(`\n${product.title} is running.\n\n  GUI  ${origin}/?token=${token}\n  MCP  ${origin}/mcp\n`);
+}
+
+/** Runs `cleanUp` once, on the first signal, then exits. npm passes on a Ctrl-C that the terminal has also sent. */
+export function exitOnSignal(cleanUp: () => Promise<void>): void {
+  let stopping = false;
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
+    process.on(signal, () => {
+      if (stopping) return;
+      stopping = true;
+      setTimeout(() => process.exit(1), stopDeadlineMs);
+      void cleanUp().finally(() => process.exit(0));
+    });
+  }
+}

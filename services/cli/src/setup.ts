@@ -1,0 +1,35 @@
+import { type Environment, Layout, readEnvFile } from '@orchestrator/common/disk';
+import { OrchestratorError } from '@orchestrator/proto';
+
+const defaultPort = 8787;
+const secretName = /KEY|TOKEN|SECRET|PASSWORD|^OPENAI_/i;
+
+/** How this stack is set up, fixed at start. */
+export interface Setup {
+  layout: Layout;
+  port: number;
+  /** As the shell gave it, keys included. For the gateway alone. */
+  shell: Environment;
+  /** The shell's variables over those of `.env`. */
+  variables: Environment;
+}
+
+export function readSetup(distDir: string): Setup {
+  const shell = Object.fromEntries(Object.entries(process.env).filter(([, value]) => value));
+  // Out of the process, so that no SDK picks one up by itself and no child process inherits one.
+  for (const name of Object.keys(shell)) if (secretName.test(name)) Reflect.deleteProperty(process.env, name);
+
+  const variables = { ...readEnvFile(new Layout(distDir, shell).envFile), ...shell };
+  const layout = new Layout(distDir, { ...variables, AGENT_ORCHESTRATOR_HOME: shell.AGENT_ORCHESTRATOR_HOME });
+  return { layout, port: portFrom(variables.AGENT_ORCHESTRATOR_GUI_PORT), shell, variables };
+}
+
+function portFrom(setting: string | undefined): number {
+  const port = Number(setting ?? defaultPort);
+  if (Number.isInteger(port) && port > 0 && port < 65536) return port;
+  throw new OrchestratorError(
+    'invalid_input',
+    `AGENT_ORCHESTRATOR_GUI_PORT is "${String(setting)}".`,
+    'Give a port from 1 to 65535.',
+  );
+}

@@ -1,0 +1,67 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { errorCode, type Layout, readSettingsFile, writePrivateFile } from '@orchestrator/common/disk';
+import { OrchestratorError } from '@orchestrator/proto';
+import Sqlite from 'better-sqlite3';
+
+export interface StackRecord {
+  startedBy: 'npm' | 'compose';
+  pid: number;
+  origin: string;
+}
+
+export function originOf(port: number): string {
+  return `http://127.0.0.1:${String(port)}`;
+}
+
+const lockFile = (layout: Layout): string => join(layout.stateDir, 'stack.lock');
+const recordFile = (layout: Layout): string => join(layout.stateDir, 'stack.json');
+
+/** Keeps the lock from being collected. */
+const held: Sqlite.Database[] = [];
+
+/**
+ * SQLite serves as a portable file lock. The system releases it however its holder dies,
+ * so the record beside it is never believed about a process that has gone.
+ */
+function tryLock(layout: Layout, patienceMs: number): Sqlite.Database | undefined {
+  const lock = new Sqlite(lockFile(layout), { timeout: patienceMs });
+  try {
+    return lock.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE');
+  } catch (error) {
+    lock.close();
+    if (errorCode(error) === 'SQLITE_BUSY') return undefined;
+    throw error;
+  }
+}
+
+function readRecord(layout: Layout): StackRecord | undefined {
+  const text = readSettingsFile(recordFile(layout));
+  return text ? (JSON.parse(text) as StackRecord) : undefined;
+}
+
+export function runningStack(layout: Layout): StackRecord | undefined {
+  if (!existsSync(lockFile(layout)) || tryLock(layout, 0)?.close()) return undefined;
+  return readRecord(layout);
+}
+
+/** Makes this process the one stack of its state folder, until it exits. */
+export function lockStack(layout: Layout, startedBy: StackRecord['startedBy'], port: number): void {
+  // Long enough to wait out another process's `runningStack`.
+  const lock = tryLock(layout, 200);
+  if (!lock) throw alreadyRunning(layout, readRecord(layout));
+  held.push(lock);
+  writePrivateFile(recordFile(layout), JSON.stringify({ startedBy, pid: process.pid, origin: originOf(port) }));
+}
+
+export function alreadyRunning(layout: Layout, stack: StackRecord | undefined): OrchestratorError {
+  const compose = stack?.startedBy === 'compose';
+  const where = stack
+    ? ` at ${stack.origin} (${compose ? 'under docker compose' : `process ${String(stack.pid)}`})`
+    : '';
+  return new OrchestratorError(
+    'conflict',
+    `Agent Orchestrator is already running${where}.`,
+    `Open it and sign in with the token in ${layout.tokenFile}, or stop it with \`${compose ? 'docker compose down' : 'npm run gui:stop'}\`.`,
+  );
+}

@@ -1,0 +1,79 @@
+import type { NatsConnection, NodeConnectionOptions } from '@nats-io/transport-node';
+import { ClientNats } from '@nestjs/microservices';
+import {
+  type Arguments,
+  type BusReply,
+  type BusRequest,
+  type Caller,
+  OrchestratorError,
+  type Output,
+  type Procedure,
+  subjectOf,
+  type Topics,
+} from '@orchestrator/proto';
+import { firstValueFrom, timeout } from 'rxjs';
+import { currentRequestId, type Logger } from '../logging.ts';
+
+const defaultDeadlineMs = 10_000;
+
+export interface CallOptions {
+  caller?: Caller;
+  replica?: string;
+}
+
+/** A service's outgoing side of NATS: typed calls with deadlines, and broadcasts. */
+export class Bus {
+  private constructor(
+    private readonly client: ClientNats,
+    readonly connection: NatsConnection,
+    private readonly log: Logger,
+  ) {}
+
+  static async connect(options: NodeConnectionOptions, log: Logger): Promise<Bus> {
+    const client = new ClientNats({ ...options });
+    await client.connect();
+    return new Bus(client, client.unwrap<NatsConnection>(), log);
+  }
+
+  async call<P extends Procedure>(procedure: P, input: Arguments<P>, options: CallOptions = {}): Promise<Output<P>> {
+    const request: BusRequest = { requestId: currentRequestId(), caller: options.caller, input };
+    const replies = this.client.send<BusReply>(subjectOf(procedure, options.replica), request);
+    const deadline = timeout<BusReply>(procedure.deadlineMs ?? defaultDeadlineMs);
+    const reply = await firstValueFrom(replies.pipe(deadline)).catch((error: unknown) => {
+      this.log.debug({ err: error, procedure: procedure.name }, 'no reply');
+      throw new OrchestratorError(
+        'unavailable',
+        `The ${procedure.service} service is not answering.`,
+        'Try again in a moment. /health shows the state of each service.',
+      );
+    });
+    if ('problem' in reply) throw OrchestratorError.from(reply.problem);
+    return reply.output as Output<P>;
+  }
+
+  publish<T extends keyof Topics>(topic: T, payload: Topics[T]): void {
+    if (!this.connection.isClosed()) this.connection.publish(topic, JSON.stringify(payload));
+  }
+
+  subscribe<T extends keyof Topics>(topic: T, listener: (payload: Topics[T]) => void): void {
+    this.connection.subscribe(topic, {
+      callback: (error, message) => {
+        try {
+          if (error) throw error;
+          listener(message.json<Topics[T]>());
+        } catch (cause) {
+          this.log.error({ err: cause, topic }, 'broadcast not handled');
+        }
+      },
+    });
+  }
+
+  /** Broadcasts made between a disconnect and the reconnect are lost. */
+  on(change: 'disconnect' | 'reconnect', listener: () => void): void {
+    this.client.on(change, listener);
+  }
+
+  close(): Promise<void> {
+    return this.client.close();
+  }
+}

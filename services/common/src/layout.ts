@@ -1,0 +1,41 @@
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import type { ServiceName } from '@orchestrator/proto';
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+/** Where a stack keeps things. Nothing here depends on the directory that a command is run in. */
+export class Layout {
+  /** The built product: code, GUI and migrations. */
+  readonly distDir: string;
+  readonly installDir: string;
+  readonly homeDir: string;
+  readonly stateDir: string;
+  readonly modelsDir: string;
+  readonly advertiseDir: string;
+  readonly configFile: string;
+  readonly envFile: string;
+  readonly secretsFile: string;
+  readonly tokenFile: string;
+
+  constructor(distDir: string, environment: Environment) {
+    const path = (name: string, base: string, fallback: string): string =>
+      resolve(base, (environment[name]?.trim() || fallback).replace(/^~(?=$|[/\\])/, homedir));
+    this.distDir = distDir;
+    this.installDir = resolve(distDir, '..');
+    this.homeDir = path('AGENT_ORCHESTRATOR_HOME', this.installDir, '.');
+    this.stateDir = path('AGENT_ORCHESTRATOR_STATE_DIR', this.homeDir, '.orchestrator');
+    this.modelsDir = path('AGENT_ORCHESTRATOR_MODELS_DIR', this.homeDir, join(this.stateDir, 'models'));
+    // Late looks in ~/.config on macOS and Windows too.
+    this.advertiseDir = join(path('XDG_CONFIG_HOME', this.homeDir, '~/.config'), 'agent-orchestrator');
+    this.configFile = path('AGENT_ORCHESTRATOR_CONFIG', this.homeDir, 'agents.config.yaml');
+    this.envFile = join(this.homeDir, '.env');
+    this.secretsFile = join(this.stateDir, 'secrets.env');
+    this.tokenFile = join(this.stateDir, 'gui.secret');
+  }
+
+  /** A folder per service, so that a container can mount its own and no other. */
+  serviceDir(service: ServiceName | 'nats'): string {
+    return join(this.stateDir, 'services', service);
+  }
+}

@@ -1,0 +1,32 @@
+import { Controller } from '@nestjs/common';
+import { Handles, ServiceContext, SettingsFeed } from '@orchestrator/common';
+import { type Caller, type EngineStatus, type Input, type Operations, operations } from '@orchestrator/proto';
+import { engineOrigin } from './engine-origin.ts';
+import { probeEngine } from './probe-engine.ts';
+
+@Controller()
+export class EnginesController {
+  constructor(
+    readonly context: ServiceContext,
+    private readonly settings: SettingsFeed<'engine-manager'>,
+  ) {}
+
+  @Handles(operations.ollama_status)
+  ollama({ base_url }: Input<Operations['ollama_status']>, caller: Caller): Promise<EngineStatus> {
+    return this.status('ollama', base_url, caller);
+  }
+
+  @Handles(operations.llamacpp_status)
+  llamacpp({ base_url }: Input<Operations['llamacpp_status']>, caller: Caller): Promise<EngineStatus> {
+    return this.status('llamacpp', base_url, caller);
+  }
+
+  private async status(
+    kind: EngineStatus['kind'],
+    requested: string | undefined,
+    caller: Caller,
+  ): Promise<EngineStatus> {
+    const known = (await this.settings.current())[kind];
+    return probeEngine(kind, engineOrigin(known, requested, caller));
+  }
+}

@@ -1,0 +1,49 @@
+import { defaultBaseUrls, type EngineStatus, serverTitles } from '@orchestrator/proto';
+import * as z from 'zod';
+
+const timeoutMs = 2000;
+const modelList = z.object({ data: z.array(z.object({ id: z.string() })).nullable() });
+
+const engines = {
+  ollama: { healthPath: '/api/version', health: z.object({ version: z.string() }), start: 'ollama serve' },
+  llamacpp: {
+    healthPath: '/health',
+    health: z.object({ status: z.literal('ok') }),
+    start: 'llama-server -m model.gguf',
+  },
+};
+
+type Finding = Pick<EngineStatus, 'running' | 'ready' | 'models' | 'reason'>;
+
+/** With no `origin`, nothing is configured and discovery is off, so nothing is contacted. */
+export async function probeEngine(kind: EngineStatus['kind'], origin: string | undefined): Promise<EngineStatus> {
+  const finding = origin ? await examine(kind, origin) : notReady(false, `No ${kind} backend is configured.`);
+  const shown = origin ?? new URL(defaultBaseUrls[kind]).origin;
+  return { kind, origin: shown, baseUrl: `${shown}/v1`, ...finding };
+}
+
+async function examine(kind: EngineStatus['kind'], origin: string): Promise<Finding> {
+  const { healthPath, health, start } = engines[kind];
+  const title = serverTitles[kind] ?? kind;
+  const reply = await get(origin + healthPath);
+  if (!reply) return notReady(false, `${title} does not answer at ${origin}. Start it with \`${start}\`.`);
+  if (kind === 'llamacpp' && reply.status === 503) return notReady(true, `${title} is loading its model.`);
+  if (!health.safeParse(reply.body).success) return notReady(false, `What answers at ${origin} is not ${title}.`);
+
+  const list = await get(`${origin}/v1/models`);
+  // The keys are the router's alone, so a server that guards its list is taken at its health check's word.
+  if (list?.status === 401) return { running: true, ready: true, models: [] };
+  const models = modelList.safeParse(list?.body).data?.data?.map(({ id }) => id) ?? [];
+  return models.length > 0 ? { running: true, ready: true, models } : notReady(true, `${title} has no models yet.`);
+}
+
+function notReady(running: boolean, reason: string): Finding {
+  return { running, ready: false, models: [], reason };
+}
+
+async function get(url: string): Promise<{ status: number; body: unknown } | undefined> {
+  const response = await fetch(url, { redirect: 'manual', signal: AbortSignal.timeout(timeoutMs) }).catch(
+    () => undefined,
+  );
+  return response && { status: response.status, body: await response.json().catch(() => undefined) };
+}

@@ -1,0 +1,16 @@
+import { Module } from '@nestjs/common';
+import { Bus, type RunningService, type ServiceContext, SettingsFeed, startService } from '@orchestrator/common';
+import { EnginesController } from './engines/engines.controller.ts';
+import { HardwareController } from './hardware/hardware.controller.ts';
+
+@Module({
+  controllers: [EnginesController, HardwareController],
+  providers: [
+    { provide: SettingsFeed, inject: [Bus], useFactory: (bus: Bus) => new SettingsFeed(bus, 'engine-manager') },
+  ],
+})
+class EngineManagerModule {}
+
+export function start(context: ServiceContext): Promise<RunningService> {
+  return startService(context, EngineManagerModule);
+}

@@ -1,0 +1,13 @@
+import { Module } from '@nestjs/common';
+import { Bus, type RunningService, type ServiceContext, SettingsFeed, startService } from '@orchestrator/common';
+import { GrantsController } from './grants/grants.controller.ts';
+
+@Module({
+  controllers: [GrantsController],
+  providers: [{ provide: SettingsFeed, inject: [Bus], useFactory: (bus: Bus) => new SettingsFeed(bus, 'fs-writer') }],
+})
+class FsWriterModule {}
+
+export function start(context: ServiceContext): Promise<RunningService> {
+  return startService(context, FsWriterModule);
+}

@@ -1,0 +1,38 @@
+import { type ArgumentsHost, Catch, type ExceptionFilter, HttpException } from '@nestjs/common';
+import { reportProblem, ServiceContext } from '@orchestrator/common';
+import { httpStatusByCode, limits, MiB, OrchestratorError } from '@orchestrator/proto';
+import type { FastifyReply } from 'fastify';
+
+/** Every failed HTTP request answers with a problem, whoever raised it. */
+@Catch()
+export class ProblemFilter implements ExceptionFilter {
+  constructor(private readonly context: ServiceContext) {}
+
+  catch(error: unknown, host: ArgumentsHost): void {
+    const reply = host.switchToHttp().getResponse<FastifyReply>();
+    const problem = reportProblem(this.context.log, translate(error));
+    if (problem.code === 'unauthorized') void reply.header('www-authenticate', 'Bearer');
+    void reply.code(httpStatusByCode[problem.code]).send(problem);
+  }
+}
+
+function translate(error: unknown): unknown {
+  const status = error instanceof HttpException ? error.getStatus() : (error as { statusCode?: number }).statusCode;
+  if (status === undefined || status >= 500) return error;
+  if (status === 404) {
+    return new OrchestratorError(
+      'not_found',
+      'There is no such route.',
+      'MCP is at /mcp, and /api/openapi.json lists the API.',
+    );
+  }
+  if (status === 413) {
+    const message = `The request is over the limit of ${String(limits.requestBytes / MiB)} MiB.`;
+    return new OrchestratorError('too_large', message, 'Send the part that matters.');
+  }
+  return new OrchestratorError(
+    'invalid_input',
+    `The request cannot be read: ${(error as Error).message}.`,
+    'Send a JSON object, with `Content-Type: application/json`.',
+  );
+}

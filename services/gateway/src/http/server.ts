@@ -1,0 +1,61 @@
+import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
+import fastifyStatic from '@fastify/static';
+import { FastifyAdapter } from '@nestjs/platform-fastify';
+import { type ServiceContext, withRequestId } from '@orchestrator/common';
+import { limits } from '@orchestrator/proto';
+import type { FastifyInstance } from 'fastify';
+import type { Access } from '../access/access.ts';
+import { requireSameSite } from '../access/same-site.ts';
+
+const everyResponse = new Map([
+  // Behind the Markdown renderer, a second barrier between model output and the network.
+  [
+    'content-security-policy',
+    "default-src 'self'; style-src 'self' 'unsafe-inline'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+  ],
+  ['referrer-policy', 'no-referrer'],
+  ['x-content-type-options', 'nosniff'],
+]);
+
+export function createAdapter(): FastifyAdapter {
+  return new FastifyAdapter({
+    bodyLimit: limits.requestBytes,
+    forceCloseConnections: true,
+    genReqId: (): string => randomUUID(),
+    routerOptions: { caseSensitive: false, ignoreTrailingSlash: true, maxParamLength: 1024 },
+  });
+}
+
+/** Adds what every route goes through, and the GUI's files. */
+export async function equipServer(
+  server: FastifyInstance,
+  { layout, log }: ServiceContext,
+  access: Access,
+): Promise<void> {
+  server.addHook('onRequest', (request, reply, proceed) => {
+    // On the raw response, so that streams get them too.
+    reply.raw.setHeaders(everyResponse).setHeader('x-request-id', request.id);
+    requireSameSite(request.headers.host, request.headers.origin);
+    // By the matched route, since a URL can be spelled in many ways.
+    if (request.routeOptions.url?.startsWith('/api/')) access.requireOwner(request.raw);
+    proceed();
+  });
+  server.addHook('preHandler', (request, _reply, proceed) => {
+    withRequestId(request.id, proceed);
+  });
+  server.addHook('onResponse', (request, reply, proceed) => {
+    // The route and not the URL, which may hold the token.
+    const line = {
+      method: request.method,
+      route: request.routeOptions.url,
+      status: reply.statusCode,
+      ms: Math.round(reply.elapsedTime),
+    };
+    withRequestId(request.id, () => {
+      log.info(line, 'request');
+    });
+    proceed();
+  });
+  await server.register(fastifyStatic, { root: join(layout.distDir, 'web'), wildcard: false });
+}

@@ -1,0 +1,70 @@
+import { randomUUID } from 'node:crypto';
+import type { Bus } from '@orchestrator/common';
+import {
+  type Input,
+  isOpen,
+  limits,
+  type Operations,
+  operations,
+  OrchestratorError,
+  procedures,
+  type Thread,
+} from '@orchestrator/proto';
+import type { EventHub } from '../events/event-hub.ts';
+import type { Call } from './call.ts';
+
+/** The thread is also looked at this often, in case the event that ends the run was lost. */
+const recheckMs = 3000;
+
+/** `chat_send`. The waiting is done here, so that no request on the bus outlives its short deadline. */
+export async function sendMessage(
+  bus: Bus,
+  hub: EventHub,
+  input: Input<Operations['chat_send']>,
+  call: Call,
+): Promise<Thread> {
+  const { caller } = call;
+  const runId = randomUUID();
+  const startTurn = (): Promise<Thread> => bus.call(procedures.startTurn, { ...input, runId }, { caller });
+  const notes = input.cwd ? ['cwd was ignored: models have no access to files.'] : [];
+  if (!input.wait) return withNotes(await startTurn(), notes);
+
+  let news = Promise.withResolvers<unknown>();
+  const wake = (): void => {
+    news.resolve(undefined);
+  };
+  const stopListening = hub.listen({
+    onEvent: (event) => {
+      if (!('runId' in event) || event.runId !== runId) return;
+      if (event.type === 'run.ended') wake();
+      else if (event.field === 'content') call.onText?.(event.text);
+    },
+    onGap: wake,
+  });
+  try {
+    const giveUpAt = Date.now() + limits.waitMs;
+    let thread = await startTurn();
+    const isAnswering = (): boolean => thread.messages.some((message) => message.runId === runId && isOpen(message));
+    while (isAnswering() && Date.now() < giveUpAt && !call.isGone()) {
+      const timer = setTimeout(wake, Math.min(recheckMs, giveUpAt - Date.now()));
+      await news.promise;
+      clearTimeout(timer);
+      news = Promise.withResolvers();
+      const latest = await bus.call(operations.chat_get, { thread_id: thread.id }, { caller }).catch(unlessPassing);
+      thread = latest ?? thread;
+    }
+    return withNotes(thread, isAnswering() ? [...notes, 'The reply is still being written. Poll chat_get.'] : notes);
+  } finally {
+    stopListening();
+  }
+}
+
+/** The message is stored by now, so a router that is restarting must not look like a failed send. */
+function unlessPassing(error: unknown): undefined {
+  if (error instanceof OrchestratorError && error.problem.retryable) return undefined;
+  throw error;
+}
+
+function withNotes(thread: Thread, notes: string[]): Thread {
+  return notes.length > 0 ? { ...thread, note: notes.join(' ') } : thread;
+}

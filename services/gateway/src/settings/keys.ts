@@ -1,0 +1,34 @@
+import type { Environment } from '@orchestrator/common';
+import { type BackendSettings, type BackendType, isLoopback } from '@orchestrator/proto';
+
+/** A provider's usual variables, which are tried for its own origin and no other. */
+const variablesByOrigin: Record<string, string[]> = {
+  'https://api.openai.com': ['OPENAI_API_KEY'],
+  'https://api.anthropic.com': ['ANTHROPIC_API_KEY'],
+  'https://generativelanguage.googleapis.com': ['GEMINI_API_KEY', 'GOOGLE_API_KEY', 'GOOGLE_GENERATIVE_AI_API_KEY'],
+  'https://api.x.ai': ['XAI_API_KEY', 'GROK_API_KEY'],
+  'https://api.groq.com': ['GROQ_API_KEY'],
+  'https://openrouter.ai': ['OPENROUTER_API_KEY'],
+};
+
+export interface KeySource {
+  type: BackendType;
+  baseUrl: string;
+  apiKey?: string | undefined;
+  apiKeyEnv?: string | undefined;
+}
+
+export function keyFor(
+  backend: KeySource,
+  variables: Environment,
+): Pick<BackendSettings, 'apiKey' | 'secretNames' | 'needsKey'> {
+  const { type, baseUrl, apiKeyEnv } = backend;
+  const providers = variablesByOrigin[URL.parse(baseUrl)?.origin ?? ''];
+  const usual = providers ?? (type === 'vllm' && isLoopback(baseUrl) ? ['VLLM_API_KEY'] : []);
+  const secretNames = [...new Set([...(apiKeyEnv ? [apiKeyEnv] : []), ...usual])];
+  return {
+    apiKey: [backend.apiKey, ...secretNames.map((name) => variables[name]?.trim())].find(Boolean),
+    secretNames,
+    needsKey: providers !== undefined || (apiKeyEnv !== undefined && !isLoopback(baseUrl)),
+  };
+}

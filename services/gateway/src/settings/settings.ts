@@ -1,0 +1,103 @@
+import { chmodSync, existsSync, unwatchFile, watchFile } from 'node:fs';
+import { basename } from 'node:path';
+import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+import {
+  Bus,
+  type Environment,
+  readEnvFile,
+  readSettingsFile,
+  reportProblem,
+  ServiceContext,
+} from '@orchestrator/common';
+import { type Config, configSchema, type ConfigStatus, OrchestratorError, type Shares } from '@orchestrator/proto';
+import { GatewayOptions } from '../gateway-options.ts';
+import { parseConfig } from './parse-config.ts';
+import { sharesOf } from './shares.ts';
+
+/** Polling sees a file through renames, bind mounts and network drives, where change events go missing. */
+const pollMs = 300;
+/** An editor may empty a file before it writes it. */
+const settleMs = 100;
+
+/** The config and the keys, kept current with their files. */
+@Injectable()
+export class Settings implements OnApplicationBootstrap, OnModuleDestroy {
+  /** With a config that is broken from the start there are no backends: discovery would hide the fault. */
+  shares: Shares = sharesOf(configSchema.parse({}), { AGENT_ORCHESTRATOR_DISCOVERY: 'off' });
+  status: ConfigStatus;
+  private lastGood: Config | undefined;
+  private settling: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly context: ServiceContext,
+    private readonly bus: Bus,
+    private readonly options: GatewayOptions,
+  ) {
+    this.status = this.load();
+  }
+
+  onApplicationBootstrap(): void {
+    for (const file of this.files()) {
+      watchFile(file, { interval: pollMs }, () => {
+        clearTimeout(this.settling);
+        this.settling = setTimeout(() => {
+          this.status = this.load();
+          this.announce();
+        }, settleMs);
+      });
+    }
+    this.announce();
+  }
+
+  onModuleDestroy(): void {
+    clearTimeout(this.settling);
+    for (const file of this.files()) unwatchFile(file);
+  }
+
+  private files(): string[] {
+    const { configFile, envFile, secretsFile } = this.context.layout;
+    return [configFile, envFile, secretsFile];
+  }
+
+  private announce(): void {
+    this.bus.publish('settings.changed', {});
+    this.bus.publish('events', { type: 'catalog.changed' });
+  }
+
+  private load(): ConfigStatus {
+    const { log, layout } = this.context;
+    const status: ConfigStatus = { file: basename(layout.configFile), errors: [], warnings: [] };
+    try {
+      const variables = this.variables();
+      const { config, errors, warnings } = parseConfig(status.file, this.configText(variables), variables);
+      Object.assign(status, { errors, warnings });
+      this.lastGood = config ?? this.lastGood;
+      if (this.lastGood) this.shares = sharesOf(this.lastGood, variables);
+    } catch (cause) {
+      const { error, nextStep } = reportProblem(log, cause);
+      status.errors.push(`${error} ${nextStep}`);
+    }
+    for (const error of status.errors) log.error(error);
+    for (const warning of status.warnings) log.warn(warning);
+    return status;
+  }
+
+  private variables(): Environment {
+    const { envFile, secretsFile } = this.context.layout;
+    if (existsSync(secretsFile)) chmodSync(secretsFile, 0o600);
+    const fromShell = Object.entries(this.options.environment).filter(([, value]) => value);
+    return { ...readEnvFile(envFile), ...Object.fromEntries(fromShell), ...readEnvFile(secretsFile) };
+  }
+
+  /** Having no config is normal, unless one was asked for by name. */
+  private configText(variables: Environment): string {
+    const { configFile } = this.context.layout;
+    const text = readSettingsFile(configFile);
+    if (text !== undefined || !variables.AGENT_ORCHESTRATOR_CONFIG) return text ?? '';
+    throw new OrchestratorError(
+      'not_found',
+      `AGENT_ORCHESTRATOR_CONFIG names ${configFile}, which does not exist.`,
+      'Create it or unset the variable. Under compose, give a path relative to the checkout.',
+    );
+  }
+}

@@ -1,0 +1,43 @@
+import { Controller } from '@nestjs/common';
+import { Handles, ServiceContext, SettingsFeed } from '@orchestrator/common';
+import { type Catalog, procedures } from '@orchestrator/proto';
+import { Backends } from './backends.ts';
+import { setupHelp } from './setup-help.ts';
+
+@Controller()
+export class CatalogController {
+  constructor(
+    readonly context: ServiceContext,
+    private readonly backends: Backends,
+    private readonly settings: SettingsFeed<'router'>,
+  ) {}
+
+  @Handles(procedures.catalog)
+  async catalog(): Promise<Catalog> {
+    const { specialists, workflows } = await this.settings.current();
+    const statuses = await Promise.all((await this.backends.all()).map((backend) => backend.status()));
+    // A specialist's backend or fallback may name another specialist.
+    const isReady = (name: string | undefined): boolean =>
+      statuses.some(({ id, ready }) => ready && (id === name || id === specialists[name ?? '']?.backend));
+    return {
+      backends: statuses.filter(({ discovered, running }) => !discovered || running),
+      specialists: Object.entries(specialists).map(([id, { description, backend, fallback, mode }]) => ({
+        id,
+        description,
+        backend,
+        fallback,
+        mode,
+        backendReady: isReady(backend),
+        fallbackReady: isReady(fallback),
+        writesLocalFiles: false,
+      })),
+      workflows: Object.entries(workflows).map(([id, { description, mode, steps }]) => ({
+        id,
+        description,
+        mode: mode === 'parallel' ? mode : 'sequence',
+        steps: steps.map(({ specialist }) => specialist),
+      })),
+      setupHelp: statuses.some(({ ready }) => ready) ? undefined : setupHelp(statuses),
+    };
+  }
+}

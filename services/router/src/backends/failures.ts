@@ -1,0 +1,71 @@
+import { errorCode } from '@orchestrator/common';
+import { type BackendSettings, OrchestratorError } from '@orchestrator/proto';
+import { Refusal } from './adapter.ts';
+
+const longestQuote = 400;
+const contextOverflow = /context (length|size|window)|maximum context|too many tokens|prompt is too long/i;
+
+export function backendFailure(error: string, nextStep: string, retryable = false): OrchestratorError {
+  return new OrchestratorError('backend_failed', error, nextStep, retryable);
+}
+
+export function cutOff({ id }: BackendSettings): OrchestratorError {
+  return backendFailure(
+    `${id} broke off before the end of its reply.`,
+    "Check the server's log, then try again.",
+    true,
+  );
+}
+
+/** Says what went wrong with a backend and what to do about it. */
+export function explainFailure(backend: BackendSettings, error: unknown): OrchestratorError {
+  if (error instanceof OrchestratorError) return error;
+  if (error instanceof Refusal) return explainRefusal(backend, error);
+  const { id, baseUrl, type } = backend;
+  const code = networkCode(error);
+  if (code === 'UND_ERR_SOCKET' || code === 'ECONNRESET') return cutOff(backend);
+  if (code)
+    return backendFailure(
+      `${id} does not answer at ${baseUrl} (${code}).`,
+      'Start its server, or correct its baseUrl.',
+      true,
+    );
+  return backendFailure(
+    `The reply from ${baseUrl} is not what a backend of type ${type} sends.`,
+    `Check the type and baseUrl of ${id}.`,
+  );
+}
+
+function explainRefusal(backend: BackendSettings, { status, message }: Refusal): OrchestratorError {
+  const { id, type, apiKey, secretNames } = backend;
+  if (status === 401 || status === 403) {
+    // Not quoted: providers echo part of the key here.
+    return backendFailure(
+      `${id} ${apiKey ? 'refused its key' : 'wants a key'} (HTTP ${String(status)}).`,
+      secretNames[0]
+        ? `Set ${secretNames[0]} in .env to a valid key.`
+        : 'Name its key in apiKeyEnv in agents.config.yaml.',
+    );
+  }
+  const quote = withoutKey(message, apiKey).replaceAll(/\s+/g, ' ').slice(0, longestQuote).replace(/\.$/, '');
+  if (contextOverflow.test(message)) {
+    const raise =
+      type === 'ollama' ? `raise contextTokens for ${id} in agents.config.yaml` : 'give the model a larger context';
+    return backendFailure(`This chat is too long for ${id}: ${quote}.`, `Send less, start a new chat, or ${raise}.`);
+  }
+  const error = `${id} reported an error${status ? ` (HTTP ${String(status)})` : ''}: ${quote}.`;
+  if (status === 429) return backendFailure(error, 'Wait a little, or pick another backend.', true);
+  if (status && status < 500) return backendFailure(error, `Check the model and baseUrl of ${id}.`);
+  return backendFailure(error, "Try again. If it repeats, check the server's log.", true);
+}
+
+/** A short stand-in such as "ollama" is no secret, and hiding it would garble the message. */
+function withoutKey(text: string, apiKey: string | undefined): string {
+  return apiKey && apiKey.length > 8 ? text.replaceAll(apiKey, '[key]') : text;
+}
+
+function networkCode(error: unknown): string | undefined {
+  if (!(error instanceof Error)) return undefined;
+  const code = errorCode(error);
+  return typeof code === 'string' ? code : networkCode(error.cause);
+}

@@ -1,0 +1,60 @@
+import { createInterface } from 'node:readline';
+import type { BackendSettings } from '@orchestrator/proto';
+import { type Dispatcher, request } from 'undici';
+import * as z from 'zod';
+import { type Adapter, type ChatRequest, type Chunk, Refusal, type ServedModel } from './adapter.ts';
+import { dispatcher } from './http.ts';
+
+interface WireChunk {
+  error?: string;
+  message?: { content?: string; thinking?: string };
+  done?: boolean;
+  done_reason?: string;
+  prompt_eval_count?: number;
+  eval_count?: number;
+}
+
+const tagList = z.object({
+  models: z.array(z.object({ name: z.string(), remote_host: z.string().optional() })).nullable(),
+});
+
+/** Ollama's own API. Its `/v1` cuts a long prompt without a word, and cannot be told not to. */
+export class OllamaAdapter implements Adapter {
+  constructor(private readonly settings: BackendSettings) {}
+
+  async listModels(signal: AbortSignal): Promise<ServedModel[]> {
+    const body = await this.send('/api/tags', signal);
+    const { models } = tagList.parse(await body.json());
+    return (models ?? []).map(({ name, remote_host }) => ({ id: name, remote: Boolean(remote_host) }));
+  }
+
+  async *chat({ model, messages, signal }: ChatRequest): AsyncIterable<Chunk> {
+    const options = { num_ctx: this.settings.contextTokens, num_predict: this.settings.maxTokens };
+    // `shift` would drop the start of the prompt once the reply has filled the context.
+    const input = await this.send('/api/chat', signal, { model, messages, options, truncate: false, shift: false });
+    for await (const line of createInterface({ input })) {
+      if (line.trim()) yield toChunk(JSON.parse(line) as WireChunk);
+    }
+  }
+
+  private async send(path: string, signal: AbortSignal, json?: object): Promise<Dispatcher.ResponseData['body']> {
+    const { baseUrl, apiKey } = this.settings;
+    const { statusCode, body } = await request(baseUrl.replace(/\/v1$/, '') + path, {
+      dispatcher,
+      signal,
+      headers: { 'content-type': 'application/json', ...(apiKey && { authorization: `Bearer ${apiKey}` }) },
+      ...(json && { method: 'POST', body: JSON.stringify(json) }),
+    });
+    if (statusCode === 200) return body;
+    const refusal = (await body.json().catch(() => null)) as WireChunk | null;
+    throw new Refusal(statusCode, typeof refusal?.error === 'string' ? refusal.error : 'no reason given');
+  }
+}
+
+function toChunk({ error, message, done, done_reason, prompt_eval_count, eval_count }: WireChunk): Chunk {
+  if (error) throw new Refusal(undefined, error);
+  const chunk = { content: message?.content, reasoning: message?.thinking };
+  if (!done) return chunk;
+  const finishReason = done_reason === 'length' ? 'length' : 'complete';
+  return { ...chunk, finishReason, promptTokens: prompt_eval_count, completionTokens: eval_count };
+}

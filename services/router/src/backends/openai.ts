@@ -1,0 +1,74 @@
+import type { BackendSettings, FinishReason } from '@orchestrator/proto';
+import OpenAI, { APIConnectionError, APIError } from 'openai';
+import { fetch } from 'undici';
+import * as z from 'zod';
+import { type Adapter, type ChatRequest, type Chunk, Refusal, type ServedModel } from './adapter.ts';
+import { dispatcher } from './http.ts';
+
+/** The fields that we read. Servers leave out even those that OpenAI always sends. */
+interface WireChunk {
+  choices?: { delta?: WireDelta; finish_reason?: string | null }[] | null;
+  usage?: { prompt_tokens?: number; completion_tokens?: number } | null;
+}
+type WireDelta = Partial<Record<'content' | 'refusal' | 'reasoning' | 'reasoning_content', string | null>>;
+
+const modelList = z.object({ data: z.array(z.object({ id: z.string() })).nullable() });
+const earlyFinishes: Record<string, FinishReason> = { length: 'length', content_filter: 'filtered' };
+const longestTimerMs = 2 ** 31 - 1;
+
+/** The Chat Completions API, which llama-server, vLLM, LM Studio and most clouds speak. */
+export class OpenAiAdapter implements Adapter {
+  private readonly client: OpenAI;
+
+  constructor(private readonly settings: BackendSettings) {
+    this.client = new OpenAI({
+      baseURL: settings.baseUrl,
+      // The SDK insists on a key, and a null header then keeps the stand-in from being sent.
+      apiKey: settings.apiKey ?? 'none',
+      defaultHeaders: settings.apiKey ? {} : { authorization: null },
+      maxRetries: 0,
+      timeout: longestTimerMs,
+      logLevel: 'off',
+      fetch: fetch as typeof globalThis.fetch,
+      // A redirect would take the prompt to a host that the config does not name.
+      fetchOptions: { dispatcher, redirect: 'manual' } as object,
+    });
+  }
+
+  async listModels(signal: AbortSignal): Promise<ServedModel[]> {
+    const body = await this.client.get('/models', { signal }).catch(rethrow);
+    return (modelList.parse(body).data ?? []).map(({ id }) => ({ id, remote: false }));
+  }
+
+  async *chat({ model, messages, signal }: ChatRequest): AsyncIterable<Chunk> {
+    const { maxTokens, baseUrl } = this.settings;
+    // OpenAI's newer models refuse the old name, and most other servers know no other.
+    const limitName = new URL(baseUrl).hostname === 'api.openai.com' ? 'max_completion_tokens' : 'max_tokens';
+    try {
+      const stream: AsyncIterable<WireChunk> = await this.client.chat.completions.create(
+        { model, messages, stream: true, stream_options: { include_usage: true }, [limitName]: maxTokens },
+        { signal },
+      );
+      for await (const chunk of stream) yield toChunk(chunk);
+    } catch (error) {
+      rethrow(error);
+    }
+  }
+}
+
+function toChunk({ choices, usage }: WireChunk): Chunk {
+  const { delta, finish_reason: finish } = choices?.[0] ?? {};
+  if (finish === 'error' || finish === 'abort') throw new Refusal(undefined, `the reply ended with "${finish}"`);
+  return {
+    content: delta?.content ?? delta?.refusal,
+    reasoning: delta?.reasoning_content ?? delta?.reasoning,
+    finishReason: finish ? (earlyFinishes[finish] ?? 'complete') : undefined,
+    promptTokens: usage?.prompt_tokens,
+    completionTokens: usage?.completion_tokens,
+  };
+}
+
+function rethrow(error: unknown): never {
+  if (!(error instanceof APIError) || error instanceof APIConnectionError) throw error;
+  throw new Refusal(error.status as number | undefined, error.message.replace(/^\d{3} /, ''));
+}

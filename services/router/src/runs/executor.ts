@@ -1,0 +1,112 @@
+import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+import { Bus, replicaId, ServiceContext, withRequestId, WorkQueue } from '@orchestrator/common';
+import { type Message, procedures } from '@orchestrator/proto';
+import { Backends } from '../backends/backends.ts';
+import type { Run } from '../generated/client.ts';
+import { Execution, type Surroundings } from './execution.ts';
+import { hasEnded } from './progress.ts';
+import { type ClaimedRun, RunStore } from './run.store.ts';
+
+const fenceCheckMs = 2000;
+
+interface Held {
+  execution: Execution;
+  settled: Promise<unknown>;
+}
+
+/** Takes runs from the work queue, and knows how to reach a run whichever replica holds it. */
+@Injectable()
+export class Executor implements OnApplicationBootstrap, OnModuleDestroy {
+  private readonly held = new Map<string, Held>();
+  private readonly world: Surroundings;
+
+  constructor(
+    { log }: ServiceContext,
+    backends: Backends,
+    private readonly bus: Bus,
+    private readonly queue: WorkQueue,
+    private readonly store: RunStore,
+  ) {
+    this.world = {
+      store,
+      backends,
+      log,
+      publish: (event): void => {
+        bus.publish('events', event);
+      },
+    };
+  }
+
+  async onApplicationBootstrap(): Promise<void> {
+    await this.queue.start({ unfinished: () => this.store.active(), work: (id) => this.work(id) });
+  }
+
+  async onModuleDestroy(): Promise<void> {
+    this.queue.stop();
+    for (const { execution } of this.held.values()) execution.abandon();
+    await Promise.all([...this.held.values()].map(({ settled }) => settled));
+  }
+
+  enqueue(runId: string): void {
+    this.queue.add(runId);
+  }
+
+  /** The replies being written, or null if no living replica holds the run. */
+  async openMessages({ id, holder }: Pick<Run, 'id' | 'holder'>): Promise<Message[] | null> {
+    if (holder === null) return null;
+    if (holder === replicaId) return this.held.get(id)?.execution.openMessages() ?? null;
+    return this.bus.call(procedures.liveMessages, { runId: id }, { replica: holder }).catch(() => null);
+  }
+
+  /** Closes the run's model requests and waits for its end. False if no living replica holds it. */
+  async interrupt({ id, holder }: Pick<Run, 'id' | 'holder'>): Promise<boolean> {
+    if (holder === null) return false;
+    if (holder !== replicaId)
+      return this.bus.call(procedures.stopRun, { runId: id }, { replica: holder }).catch(() => false);
+    const held = this.held.get(id);
+    held?.execution.stop();
+    await held?.settled;
+    return held !== undefined;
+  }
+
+  /** Ends a run whose stop is stored. One that nobody holds is claimed here, and ends without asking a model. */
+  async stop(run: Run): Promise<void> {
+    if (!hasEnded(run.status) && !(await this.interrupt(run))) await this.work(run.id);
+  }
+
+  private async work(id: string): Promise<'done' | 'later'> {
+    let claimed = await this.store.claim(id, 0);
+    if (!claimed) {
+      const run = await this.store.find(id);
+      if (!run || hasEnded(run.status)) return 'done';
+      // The bus may hand out a run again while its holder is alive, as after a restart of the bus.
+      if (await this.openMessages(run)) return 'later';
+      claimed = await this.store.claim(id, run.attempt);
+    }
+    return claimed ? this.execute(claimed) : 'later';
+  }
+
+  private async execute(claimed: ClaimedRun): Promise<'done' | 'later'> {
+    const { run } = claimed;
+    const execution = new Execution(claimed, this.world);
+    const finished = withRequestId(run.requestId ?? undefined, () => execution.finish());
+    this.held.set(run.id, { execution, settled: finished.catch(() => undefined) });
+    // A replica that was frozen finds out here that it has been replaced, and frees the engine.
+    const fenceCheck = setInterval(() => {
+      this.store.isStillHeld(run).then(
+        (held) => {
+          if (!held) execution.abandon();
+        },
+        () => undefined,
+      );
+    }, fenceCheckMs);
+    try {
+      const thread = await finished;
+      if (thread?.activeRunId) this.enqueue(thread.activeRunId);
+      return thread ? 'done' : 'later';
+    } finally {
+      clearInterval(fenceCheck);
+      if (this.held.get(run.id)?.execution === execution) this.held.delete(run.id);
+    }
+  }
+}

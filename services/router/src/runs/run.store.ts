@@ -1,0 +1,102 @@
+import { Injectable } from '@nestjs/common';
+import { replicaId } from '@orchestrator/common';
+import { Database } from '@orchestrator/common/database';
+import { type Caller, maySee, OrchestratorError } from '@orchestrator/proto';
+import type { PrismaClient, Run, Step, Thread } from '../generated/client.ts';
+import type { PastTurn } from './conversation.ts';
+import { hasEnded, type Progress } from './progress.ts';
+
+export type RunWithSteps = Run & { steps: Step[] };
+
+export interface ClaimedRun {
+  run: RunWithSteps;
+  history: PastTurn[];
+}
+
+export const inOrder = { orderBy: { position: 'asc' } } as const;
+
+@Injectable()
+export class RunStore {
+  constructor(private readonly database: Database<PrismaClient>) {}
+
+  /** The runs whose turn it is. */
+  async active(): Promise<string[]> {
+    const threads = await this.database.read((db) =>
+      db.thread.findMany({ where: { activeRunId: { gt: '' } }, select: { activeRunId: true } }),
+    );
+    return threads.flatMap(({ activeRunId }) => activeRunId ?? []);
+  }
+
+  find(id: string): Promise<Run | null> {
+    return this.database.read((db) => db.run.findUnique({ where: { id } }));
+  }
+
+  /** Takes a run for this replica, provided that it has not ended and nobody has claimed it since `attempt`. */
+  claim(id: string, attempt: number): Promise<ClaimedRun | undefined> {
+    return this.database.write(async (db) => {
+      const [run] = await db.run.updateManyAndReturn({
+        where: { id, attempt, status: { in: ['queued', 'running'] } },
+        data: { attempt: attempt + 1, holder: replicaId, status: 'running' },
+      });
+      if (!run) return undefined;
+      const steps = await db.step.findMany({ where: { runId: id }, ...inOrder });
+      return { run: { ...run, steps }, history: run.turn === 1 ? [] : await historyBefore(db, run) };
+    });
+  }
+
+  async isStillHeld({ id, attempt }: Run): Promise<boolean> {
+    return (await this.database.read((db) => db.run.count({ where: { id, attempt } }))) === 1;
+  }
+
+  /**
+   * Stores a step's end together with what follows from it, and passes the turn on if the run is over.
+   * Returns the thread, or undefined if the run has been taken over or deleted and nothing was written.
+   */
+  commit(run: Run, step: Step, { opened, status }: Progress): Promise<Thread | undefined> {
+    return this.database.write(async (db) => {
+      const { count } = await db.run.updateMany({ where: { id: run.id, attempt: run.attempt }, data: { status } });
+      if (count === 0) return undefined;
+      await db.step.updateMany({ where: { runId: run.id, position: step.position }, data: step });
+      if (opened.length > 0) await db.step.createMany({ data: opened });
+      const next = hasEnded(status) ? await nextInLine(db, run.threadId) : run.id;
+      return db.thread.update({ where: { id: run.threadId }, data: { activeRunId: next, updatedAt: new Date() } });
+    });
+  }
+
+  /** Stored before anyone is told, so that a stop outlives the replica that holds the run. */
+  requestStop(id: string, caller: Caller): Promise<Run> {
+    return this.database.write(async (db) => {
+      const run = await db.run.findUnique({ where: { id }, include: { thread: { select: { createdBy: true } } } });
+      if (!run || !maySee(caller, run.thread.createdBy)) {
+        throw new OrchestratorError(
+          'not_found',
+          `There is no run ${id}.`,
+          "Use the runId of one of a thread's messages.",
+        );
+      }
+      return hasEnded(run.status) ? run : db.run.update({ where: { id }, data: { stopRequested: true } });
+    });
+  }
+}
+
+function historyBefore(db: PrismaClient, { threadId, turn }: Run): Promise<PastTurn[]> {
+  const answers = {
+    where: { status: 'finished', backend: { not: null } },
+    select: { content: true },
+    ...inOrder,
+  } as const;
+  return db.run.findMany({
+    where: { threadId, turn: { lt: turn } },
+    orderBy: { turn: 'asc' },
+    select: { message: true, context: true, steps: answers },
+  });
+}
+
+async function nextInLine(db: PrismaClient, threadId: string): Promise<string | null> {
+  const next = await db.run.findFirst({
+    where: { threadId, status: { in: ['queued', 'running'] } },
+    orderBy: { turn: 'asc' },
+    select: { id: true },
+  });
+  return next?.id ?? null;
+}

@@ -1,0 +1,41 @@
+import { Controller } from '@nestjs/common';
+import { Handles, replicaId, ServiceContext } from '@orchestrator/common';
+import {
+  type Caller,
+  type Input,
+  type Message,
+  type Operations,
+  operations,
+  type Output,
+  procedures,
+} from '@orchestrator/proto';
+import { Executor } from './executor.ts';
+import { RunStore } from './run.store.ts';
+
+@Controller()
+export class RunsController {
+  constructor(
+    readonly context: ServiceContext,
+    private readonly executor: Executor,
+    private readonly store: RunStore,
+  ) {}
+
+  @Handles(operations.cancel_run)
+  async cancel(
+    { run_id: id }: Input<Operations['cancel_run']>,
+    caller: Caller,
+  ): Promise<Output<Operations['cancel_run']>> {
+    await this.executor.stop(await this.store.requestStop(id, caller));
+    return { id, status: (await this.store.find(id))?.status ?? 'cancelled' };
+  }
+
+  @Handles(procedures.liveMessages)
+  liveMessages({ runId }: Input<typeof procedures.liveMessages>): Promise<Message[] | null> {
+    return this.executor.openMessages({ id: runId, holder: replicaId });
+  }
+
+  @Handles(procedures.stopRun)
+  stopRun({ runId }: Input<typeof procedures.stopRun>): Promise<boolean> {
+    return this.executor.interrupt({ id: runId, holder: replicaId });
+  }
+}

@@ -1,0 +1,85 @@
+import { Injectable } from '@nestjs/common';
+import { Bus } from '@orchestrator/common';
+import { type Caller, type Input, limits, type Message, type procedures, type Thread } from '@orchestrator/proto';
+import { Backends } from '../backends/backends.ts';
+import { Executor } from '../runs/executor.ts';
+import type { RunWithSteps } from '../runs/run.store.ts';
+import { questionOf } from './question.ts';
+import { route } from './routing.ts';
+import { type ThreadPage, ThreadStore } from './thread.store.ts';
+import { stepMessage, summaryOf, userMessage } from './views.ts';
+
+@Injectable()
+export class ThreadsService {
+  constructor(
+    private readonly backends: Backends,
+    private readonly bus: Bus,
+    private readonly executor: Executor,
+    private readonly store: ThreadStore,
+  ) {}
+
+  async startTurn(input: Input<typeof procedures.startTurn>, caller: Caller): Promise<Thread> {
+    const question = questionOf(input);
+    const known = input.thread_id ? await this.store.get(input.thread_id, caller) : undefined;
+    const newPin = input.pin?.trim() || undefined;
+    const pin = newPin ?? known?.pin ?? 'auto';
+    const model = input.model || (newPin ? undefined : (known?.model ?? undefined));
+    const localOnly = question.localOnly || (known?.localOnly ?? false);
+    const plan = await route(await this.backends.all(), { pin, model, localOnly });
+    const { thread, run } = await this.store.addTurn(
+      { runId: input.runId, threadId: known?.id, question, pin, model, plan },
+      caller,
+    );
+
+    this.bus.publish('events', { type: 'thread.changed', thread: summaryOf(thread) });
+    for (const message of storedMessages(run, thread.activeRunId)) {
+      this.bus.publish('events', { type: 'message.changed', threadId: thread.id, message });
+    }
+    if (thread.activeRunId === run.id) this.executor.enqueue(run.id);
+    return known ? this.get(thread.id, caller) : this.present({ thread, runs: [run] });
+  }
+
+  async get(id: string, caller: Caller, beforeTurn?: number): Promise<Thread> {
+    const page = await this.store.page(id, caller, beforeTurn);
+    const running = page.runs.find(({ status }) => status === 'running');
+    if (!running) return this.present(page);
+    const live = await this.executor.openMessages(running);
+    // With nothing live, the run has either lost its replica or ended a moment ago.
+    return live?.length ? this.present(page, live) : this.present(await this.store.page(id, caller, beforeTurn));
+  }
+
+  async delete(id: string, caller: Caller): Promise<void> {
+    const active = await this.store.delete(id, caller);
+    this.bus.publish('events', { type: 'thread.deleted', id });
+    if (active) await this.executor.interrupt(active);
+  }
+
+  private present({ thread, runs }: ThreadPage, live: Message[] = []): Thread {
+    const turns = runs.map((run) =>
+      storedMessages(run, thread.activeRunId).map((stored) => live.find(({ id }) => id === stored.id) ?? stored),
+    );
+    const messages = latestThatFit(turns).flat();
+    const firstTurn = messages[0]?.turn ?? 1;
+    return {
+      ...summaryOf(thread),
+      messages,
+      earlierBefore: firstTurn > 1 ? firstTurn : undefined,
+      approvalRequired: false,
+    };
+  }
+}
+
+function storedMessages(run: RunWithSteps, activeRunId: string | null): Message[] {
+  const unclaimed = run.id === activeRunId ? 'waiting' : 'queued';
+  const waitingFor = run.status === 'queued' ? unclaimed : 'resuming';
+  return [userMessage(run), ...run.steps.map((step) => stepMessage(run, step, waitingFor))];
+}
+
+/** Keeps a page within what the bus can carry. The latest turn is always in it. */
+function latestThatFit(turns: Message[][]): Message[][] {
+  let bytes = 0;
+  const overflowAt = turns.findLastIndex(
+    (turn) => (bytes += Buffer.byteLength(JSON.stringify(turn))) > limits.pageBytes,
+  );
+  return turns.slice(Math.min(overflowAt + 1, turns.length - 1));
+}

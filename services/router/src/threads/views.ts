@@ -1,0 +1,79 @@
+import type { FinishReason, Message, ThreadSummary } from '@orchestrator/proto';
+import type { Run, Step, Thread } from '../generated/client.ts';
+
+const chips: Partial<Record<FinishReason, string>> = {
+  length: 'Cut short: the model reached its token limit',
+  filtered: "Cut short by the provider's content filter",
+  stopped: 'Stopped',
+};
+
+export function summaryOf(thread: Thread): ThreadSummary {
+  const { id, title, pin, localOnly, lastRunId } = thread;
+  const agents = thread.agents as string[];
+  return {
+    id,
+    title,
+    pin,
+    model: thread.model ?? undefined,
+    agents,
+    busy: thread.activeRunId !== null,
+    localOnly,
+    fromGuest: thread.createdBy !== 'owner',
+    lastRunId,
+    lastBackend: agents.at(-1),
+    createdAt: thread.createdAt.getTime(),
+    updatedAt: thread.updatedAt.getTime(),
+  };
+}
+
+export function userMessage({ id, turn, message, createdAt }: Run): Message {
+  return {
+    id: `${id}.0`,
+    runId: id,
+    turn,
+    position: 0,
+    role: 'user',
+    status: 'finished',
+    content: message,
+    createdAt: createdAt.getTime(),
+  };
+}
+
+/** `waitingFor` names the wait of a step that is still open. */
+export function stepMessage(run: Run, step: Step, waitingFor?: Message['thinkingPhase']): Message {
+  const createdAt = step.createdAt.getTime();
+  const message = {
+    id: `${run.id}.${String(step.position)}`,
+    runId: run.id,
+    turn: run.turn,
+    position: step.position,
+    role: 'assistant',
+    speaker: step.backend ?? 'orchestrator',
+    label: step.model ?? 'Orchestrator',
+    nickname: step.nickname ?? undefined,
+    phase: step.phase,
+    content: step.content,
+    attempt: run.attempt,
+    createdAt,
+  } as const;
+  if (step.status === 'open')
+    return { ...message, status: 'thinking', thinkingPhase: waitingFor, thinkingStartedAt: createdAt };
+  return {
+    ...message,
+    status: step.status,
+    reasoning: step.reasoning ?? undefined,
+    finishReason: step.finishReason ?? undefined,
+    chip: chipOf(step),
+    error: step.error ?? undefined,
+    nextStep: step.nextStep ?? undefined,
+    promptTokens: step.promptTokens ?? undefined,
+    completionTokens: step.completionTokens ?? undefined,
+    durationMs: step.durationMs ?? undefined,
+  };
+}
+
+function chipOf({ finishReason, content, reasoning }: Step): string | undefined {
+  if (finishReason === 'length' && !content && reasoning) return 'The model spent all its tokens on reasoning';
+  if (finishReason === 'complete' && !content.trim()) return 'The model gave an empty answer';
+  return finishReason ? chips[finishReason] : undefined;
+}

@@ -1,0 +1,68 @@
+export interface ToolCall {
+  name: string;
+  arguments: object;
+}
+
+export interface Piece {
+  content?: string;
+  reasoning?: string;
+  toolCalls?: ToolCall[];
+}
+
+/** How one kind of model server writes a streamed reply. */
+interface Dialect {
+  contentType: string;
+  frame(value: object): string;
+  piece(piece: Piece): object;
+  error(message: string): object;
+  ending(reason: string, tokens: number): string;
+}
+
+export const promptTokens = 7;
+
+const chunk = (fields: object) => ({
+  id: 'chat',
+  object: 'chat.completion.chunk',
+  created: 1,
+  model: 'scripted',
+  ...fields,
+});
+
+export const openAiDialect: Dialect = {
+  contentType: 'text/event-stream',
+  frame: (value) => `data: ${JSON.stringify(value)}\n\n`,
+  piece({ content, reasoning, toolCalls }) {
+    const tool_calls = toolCalls?.map((call, index) => ({
+      index,
+      id: `call_${index}`,
+      type: 'function',
+      function: { name: call.name, arguments: JSON.stringify(call.arguments) },
+    }));
+    return chunk({ choices: [{ index: 0, delta: { content, reasoning_content: reasoning, tool_calls } }] });
+  },
+  error: (message) => ({ error: { message } }),
+  ending(reason, tokens) {
+    const finish = chunk({ choices: [{ index: 0, delta: {}, finish_reason: reason }] });
+    const usage = chunk({ choices: [], usage: { prompt_tokens: promptTokens, completion_tokens: tokens } });
+    return `${this.frame(finish)}${this.frame(usage)}data: [DONE]\n\n`;
+  },
+};
+
+export const ollamaDialect: Dialect = {
+  contentType: 'application/x-ndjson',
+  frame: (value) => `${JSON.stringify(value)}\n`,
+  piece: ({ content = '', reasoning, toolCalls }) => ({
+    message: {
+      role: 'assistant',
+      content,
+      thinking: reasoning,
+      tool_calls: toolCalls?.map((call) => ({ function: call })),
+    },
+    done: false,
+  }),
+  error: (error) => ({ error }),
+  ending(reason, tokens) {
+    const done_reason = reason === 'length' ? reason : 'stop';
+    return this.frame({ done: true, done_reason, prompt_eval_count: promptTokens, eval_count: tokens });
+  },
+};

@@ -1,0 +1,126 @@
+import { once } from 'node:events';
+import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { json } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { ollamaDialect, openAiDialect, type Piece, type ToolCall } from './model-dialects.ts';
+
+/** How to answer one chat request. */
+export interface Script {
+  reasoning?: string[];
+  text?: string[];
+  toolCalls?: ToolCall[];
+  /** The pause before each piece. */
+  paceMs?: number;
+  /** Stops after this many pieces, until the test calls `release`. */
+  holdAfter?: number;
+  /** `cut` ends the body early, `reset` the connection, and `error` reports one inside the stream. */
+  end?: 'stop' | 'length' | 'cut' | 'reset' | 'error' | 'garbage';
+  /** Answers with this in place of a stream. */
+  refuse?: { status: number; message: string; headers?: Record<string, string> };
+}
+
+export interface ReceivedChat {
+  path: string;
+  headers: IncomingHttpHeaders;
+  body: { model: string; messages: { role: string; content: string }[] } & Record<string, unknown>;
+  /** The caller closed the connection before the reply was whole. */
+  hungUp: boolean;
+  release(): void;
+}
+
+/** A model server that says what it is told to, in OpenAI's dialect or Ollama's. Unscripted, it echoes. */
+export class ScriptedModel {
+  models = ['scripted'];
+  readonly chats: ReceivedChat[] = [];
+  /** Of every request, chat or not. */
+  readonly seenHeaders: IncomingHttpHeaders[] = [];
+  readonly #scripts: Script[] = [];
+  readonly #server = createServer({ noDelay: true }, (request, response) => void this.#serve(request, response));
+
+  static async start(port = 0) {
+    const model = new ScriptedModel();
+    await once(model.#server.listen(port, '127.0.0.1'), 'listening');
+    return model;
+  }
+
+  get port() {
+    return (this.#server.address() as AddressInfo).port;
+  }
+
+  get baseUrl() {
+    return `http://127.0.0.1:${this.port}/v1`;
+  }
+
+  /** Scripts are used once each, in order. */
+  willReply(...scripts: Script[]) {
+    this.#scripts.push(...scripts);
+  }
+
+  reset() {
+    for (const list of [this.#scripts, this.chats, this.seenHeaders]) list.length = 0;
+  }
+
+  async stop() {
+    this.#server.close().closeAllConnections();
+    await once(this.#server, 'close');
+  }
+
+  async #serve(request: IncomingMessage, response: ServerResponse) {
+    const { url: path = '', headers } = request;
+    this.seenHeaders.push(headers);
+    if (request.method !== 'POST') {
+      const page = this.#pages()[path];
+      response.writeHead(page ? 200 : 404, { 'content-type': 'application/json' }).end(JSON.stringify(page ?? {}));
+      return;
+    }
+    const released = Promise.withResolvers<undefined>();
+    const body = (await json(request)) as ReceivedChat['body'];
+    const chat: ReceivedChat = { path, headers, body, hungUp: false, release: () => released.resolve(undefined) };
+    response.once('close', () => {
+      chat.hungUp = !response.writableEnded;
+      chat.release();
+    });
+    this.chats.push(chat);
+    const script = this.#scripts.shift() ?? { text: ['You said: ', body.messages.at(-1)?.content.slice(0, 200) ?? ''] };
+    await perform(script, chat, response, released.promise);
+  }
+
+  #pages(): Record<string, object | undefined> {
+    return {
+      '/v1/models': { object: 'list', data: this.models.map((id) => ({ id, object: 'model' })) },
+      '/api/tags': { models: this.models.map((name) => ({ name })) },
+      '/api/version': { version: '0.0.0' },
+      '/health': { status: 'ok' },
+    };
+  }
+}
+
+async function perform(script: Script, chat: ReceivedChat, response: ServerResponse, released: Promise<unknown>) {
+  const dialect = chat.path === '/api/chat' ? ollamaDialect : openAiDialect;
+  if (script.refuse) {
+    const { status, message, headers } = script.refuse;
+    response
+      .writeHead(status, { 'content-type': 'application/json', ...headers })
+      .end(JSON.stringify(dialect.error(message)));
+    return;
+  }
+  const pieces: Piece[] = [
+    ...(script.reasoning ?? []).map((reasoning) => ({ reasoning })),
+    ...(script.text ?? []).map((content) => ({ content })),
+    ...(script.toolCalls ? [{ toolCalls: script.toolCalls }] : []),
+  ];
+  response.writeHead(200, { 'content-type': dialect.contentType });
+  for (const [index, piece] of pieces.entries()) {
+    if (index === script.holdAfter) await released;
+    if (script.paceMs) await sleep(script.paceMs);
+    if (chat.hungUp) return;
+    response.write(dialect.frame(dialect.piece(piece)));
+  }
+  const { end = 'stop' } = script;
+  if (end === 'reset') response.write('', () => response.destroy());
+  else if (end === 'cut') response.end();
+  else if (end === 'garbage') response.end(dialect.frame({}).replace('{}', '<html>'));
+  else if (end === 'error') response.end(dialect.frame(dialect.error('the engine ran out of memory')));
+  else response.end(dialect.ending(script.toolCalls ? 'tool_calls' : end, pieces.length));
+}

@@ -1,0 +1,28 @@
+<script lang="ts">
+  import X from '@lucide/svelte/icons/x';
+  import { catalog } from '../state/catalog.svelte.ts';
+  import { chat } from '../state/chat.svelte.ts';
+  import Notice from '../ui/Notice.svelte';
+
+  const mostLines = 4;
+  const config = $derived(catalog.current?.config);
+</script>
+
+{#if config?.errors.length}
+  <Notice
+    tone="danger"
+    title="The config has an error. The last good one stays in force."
+    lines={config.errors.slice(0, mostLines)}
+  />
+{:else if config?.warnings.length && !chat.thread}
+  <Notice tone="warning" title="Part of the config is ignored." lines={config.warnings.slice(0, mostLines)} />
+{/if}
+{#if chat.offline}
+  <Notice tone="warning" title="{chat.offline.error} Reconnecting…" lines={[chat.offline.nextStep]} />
+{:else if chat.failure}
+  <Notice tone="danger" title={chat.failure.error} lines={[chat.failure.nextStep]}>
+    <button class="button quiet icon small" aria-label="Dismiss" onclick={() => (chat.failure = undefined)}>
+      <X size={15} />
+    </button>
+  </Notice>
+{/if}

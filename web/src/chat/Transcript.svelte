@@ -1,0 +1,105 @@
+<script lang="ts">
+  import ArrowDown from '@lucide/svelte/icons/arrow-down';
+  import type { Thread } from '@orchestrator/proto';
+  import { chat } from '../state/chat.svelte.ts';
+  import Reply from './Reply.svelte';
+
+  const { thread }: { thread: Thread } = $props();
+
+  const nearEndPx = 40;
+  let viewport: HTMLElement;
+  let contentHeight = $state(0);
+  let following = $state(true);
+  let lastTop = 0;
+  const lastRunId = $derived(thread.lastRunId);
+
+  /** Scrolling up ends following, and reaching the end resumes it. */
+  function onscroll(): void {
+    const { scrollTop, scrollHeight, clientHeight } = viewport;
+    const distanceToEnd = scrollHeight - scrollTop - clientHeight;
+    if (scrollTop < lastTop && distanceToEnd > 1) following = false;
+    else if (distanceToEnd < nearEndPx) following = true;
+    lastTop = scrollTop;
+  }
+
+  $effect(() => {
+    if (lastRunId) following = true;
+  });
+
+  $effect(() => {
+    if (following && contentHeight) viewport.scrollTop = viewport.scrollHeight;
+  });
+
+  function askAgain(runId: string): void {
+    const question = thread.messages.find((message) => message.runId === runId);
+    if (question) void chat.send(question.content);
+  }
+</script>
+
+<!-- svelte-ignore a11y_no_noninteractive_tabindex (a scrolling region must be reachable by keyboard) -->
+<section bind:this={viewport} aria-label="Messages" tabindex="0" {onscroll}>
+  <div class="column messages" bind:clientHeight={contentHeight}>
+    {#if thread.earlierBefore}
+      <button class="button earlier" onclick={() => chat.loadEarlierTurns()}>Show earlier messages</button>
+    {/if}
+    {#each thread.messages as message (message.id)}
+      {#if message.role === 'user'}
+        <article class="question" aria-label="You">{message.content}</article>
+      {:else}
+        <Reply
+          {message}
+          onRetry={message.runId === lastRunId
+            ? () => {
+                askAgain(message.runId);
+              }
+            : undefined}
+        />
+      {/if}
+    {/each}
+  </div>
+  {#if !following}
+    <div class="jump">
+      <button class="button icon" aria-label="Jump to the latest message" onclick={() => (following = true)}>
+        <ArrowDown size={16} />
+      </button>
+    </div>
+  {/if}
+</section>
+
+<style>
+  section {
+    overflow-y: auto;
+    outline-offset: -2px;
+    scrollbar-gutter: stable both-edges;
+  }
+
+  .messages {
+    display: flex;
+    flex-direction: column;
+    gap: var(--space-5);
+    padding-block: var(--space-6);
+  }
+
+  .question {
+    align-self: end;
+    max-width: 85%;
+    padding: var(--space-2) var(--space-4);
+    border-radius: var(--radius-lg);
+    background: var(--surface-hover);
+    overflow-wrap: anywhere;
+    white-space: pre-wrap;
+  }
+
+  .earlier {
+    align-self: center;
+  }
+
+  .jump {
+    position: sticky;
+    bottom: var(--space-3);
+    display: flex;
+    align-items: end;
+    justify-content: center;
+    height: 0;
+  }
+</style>

@@ -1,0 +1,69 @@
+<script lang="ts">
+  import CopyButton from '../ui/CopyButton.svelte';
+  import type { highlight } from './highlight.ts';
+
+  const { code, language }: { code: string; language: string } = $props();
+
+  // The grammars are large, so they are fetched with the first code block.
+  let highlighter = $state<typeof highlight>();
+  void import('./highlight.ts').then((module) => (highlighter = module.highlight));
+  const spans = $derived(highlighter?.(code, language) ?? [{ text: code, kind: undefined }]);
+</script>
+
+<div class="code-block">
+  <div class="bar muted">
+    <span class="truncate">{language || 'text'}</span><CopyButton text={code} label="Copy code" />
+  </div>
+  <!-- svelte-ignore a11y_no_noninteractive_tabindex (a scrolling region must be reachable by keyboard) -->
+  <pre tabindex="0"><code
+      >{#each spans as { text, kind }, index (index)}<span class={kind}>{text}</span>{/each}</code
+    ></pre>
+</div>
+
+<style>
+  .code-block {
+    border: 1px solid var(--line);
+    border-radius: var(--radius-md);
+    background: var(--surface-sunken);
+  }
+
+  .bar {
+    display: flex;
+    align-items: center;
+    justify-content: space-between;
+    padding: var(--space-1) var(--space-1) 0 var(--space-4);
+    font-size: var(--size-xs);
+  }
+
+  pre {
+    padding: var(--space-1) var(--space-4) var(--space-4);
+    overflow-x: auto;
+    font: inherit;
+    line-height: 1.5;
+  }
+
+  :is(.hljs-keyword, .hljs-literal, .hljs-selector-tag, .hljs-name, .hljs-meta) {
+    color: var(--code-keyword);
+  }
+
+  :is(.hljs-string, .hljs-regexp, .hljs-addition) {
+    color: var(--code-string);
+  }
+
+  :is(.hljs-number, .hljs-symbol, .hljs-built_in, .hljs-type, .hljs-variable) {
+    color: var(--code-number);
+  }
+
+  :is(.hljs-title, .hljs-attr, .hljs-attribute, .hljs-section, .hljs-selector-class) {
+    color: var(--code-name);
+  }
+
+  :is(.hljs-comment, .hljs-quote) {
+    color: var(--text-muted);
+    font-style: italic;
+  }
+
+  .hljs-deletion {
+    color: var(--danger);
+  }
+</style>

@@ -1,0 +1,96 @@
+<!-- @component Model output. It becomes elements that we choose, token by token, and is never parsed as HTML. -->
+<script lang="ts">
+  import { BlockReader, readBlocks } from './block-reader.ts';
+  import Tokens from './Tokens.svelte';
+
+  const { text, streaming = false }: { text: string; streaming?: boolean } = $props();
+
+  const reader = new BlockReader();
+</script>
+
+<div class="markdown">
+  <!-- Thousands of nested quotes overflow the parser's stack. -->
+  <svelte:boundary>
+    <Tokens tokens={streaming ? reader.read(text) : readBlocks(text)} />
+    {#snippet failed()}<p class="plain">{text}</p>{/snippet}
+  </svelte:boundary>
+</div>
+
+<style>
+  .markdown {
+    overflow-wrap: anywhere;
+
+    :global {
+      :is(p, ul, ol, blockquote, hr, h2, h3, h4, h5, h6, .code-block, .table):not(:first-child) {
+        margin-top: var(--space-3);
+      }
+
+      :is(h2, h3, h4, h5, h6) {
+        font-size: var(--size-md);
+        font-weight: 600;
+        line-height: 1.35;
+
+        &:not(:first-child) {
+          margin-top: var(--space-5);
+        }
+      }
+
+      :is(h2, h3) {
+        font-size: var(--size-lg);
+      }
+
+      strong {
+        font-weight: 600;
+      }
+
+      :is(ul, ol) {
+        padding-left: var(--space-5);
+      }
+
+      li + li {
+        margin-top: var(--space-1);
+      }
+
+      li::marker {
+        color: var(--text-muted);
+      }
+
+      blockquote {
+        padding-left: var(--space-4);
+        border-left: 3px solid var(--line-strong);
+        color: var(--text-muted);
+      }
+
+      hr {
+        border: none;
+        border-top: 1px solid var(--line);
+      }
+
+      .plain {
+        white-space: pre-wrap;
+      }
+
+      .table {
+        overflow-x: auto;
+        overflow-wrap: normal;
+      }
+
+      table {
+        width: 100%;
+        border-collapse: collapse;
+        font-size: var(--size-sm);
+      }
+
+      :is(th, td) {
+        padding: var(--space-2) var(--space-3);
+        border-bottom: 1px solid var(--line);
+        text-align: start;
+      }
+
+      th {
+        border-bottom-color: var(--line-strong);
+        font-weight: 600;
+      }
+    }
+  }
+</style>

@@ -1,0 +1,105 @@
+<script lang="ts">
+  import Monitor from '@lucide/svelte/icons/monitor';
+  import Moon from '@lucide/svelte/icons/moon';
+  import Plus from '@lucide/svelte/icons/plus';
+  import Sun from '@lucide/svelte/icons/sun';
+  import { product, type ThreadSummary } from '@orchestrator/proto';
+  import { chat } from '../state/chat.svelte.ts';
+  import { newChatHref } from '../state/route.svelte.ts';
+  import { theme } from '../state/theme.svelte.ts';
+  import CopyButton from '../ui/CopyButton.svelte';
+  import DeleteDialog from './DeleteDialog.svelte';
+  import ThreadRow from './ThreadRow.svelte';
+
+  const { onNavigate }: { onNavigate?: () => void } = $props();
+
+  const ThemeIcon = $derived({ system: Monitor, light: Sun, dark: Moon }[theme.name]);
+  let doomed = $state<ThreadSummary>();
+</script>
+
+<aside>
+  <div class="brand"><img src="/logo.svg" alt="" width="24" height="24" />{product.title}</div>
+  <a class="button new" href={newChatHref} onclick={onNavigate}><Plus size={16} /> New chat</a>
+  <nav aria-label="Chats">
+    <ul>
+      {#each chat.threads as thread (thread.id)}
+        <ThreadRow {thread} onOpen={onNavigate} onDelete={() => (doomed = thread)} />
+      {/each}
+    </ul>
+    {#if chat.hasOlderThreads}
+      <button class="button quiet small" onclick={() => chat.loadOlderThreads()}>Show older chats</button>
+    {:else if chat.loaded && chat.threads.length === 0}
+      <p class="muted">Your chats will appear here.</p>
+    {/if}
+  </nav>
+  <div class="tools">
+    <CopyButton text="{location.origin}/mcp" label="Copy MCP URL" showLabel />
+    <button
+      class="button quiet icon"
+      aria-label="Theme: {theme.name}"
+      title="Theme: {theme.name}"
+      onclick={() => {
+        theme.cycle();
+      }}
+    >
+      <ThemeIcon size={16} />
+    </button>
+  </div>
+</aside>
+
+<DeleteDialog bind:thread={doomed} />
+
+<style>
+  aside {
+    display: flex;
+    flex: none;
+    flex-direction: column;
+    width: 16.5rem;
+    height: 100%;
+    border-right: 1px solid var(--line);
+    background: var(--surface-sunken);
+  }
+
+  .brand {
+    display: flex;
+    flex: none;
+    align-items: center;
+    gap: var(--space-2);
+    height: var(--bar);
+    padding-inline: var(--space-4);
+    font-weight: 600;
+    letter-spacing: -0.01em;
+  }
+
+  .new {
+    flex: none;
+    justify-content: start;
+    margin: var(--space-1) var(--space-3) var(--space-2);
+  }
+
+  nav {
+    flex: 1;
+    padding: var(--space-1) var(--space-3);
+    overflow-y: auto;
+    font-size: var(--size-sm);
+  }
+
+  ul {
+    display: grid;
+    grid-template-columns: minmax(0, 1fr);
+    gap: 1px;
+    padding: 0;
+    list-style: none;
+  }
+
+  p {
+    padding: var(--space-2) var(--space-3);
+  }
+
+  .tools {
+    display: flex;
+    justify-content: space-between;
+    padding: var(--space-2) var(--space-3);
+    border-top: 1px solid var(--line);
+  }
+</style>

@@ -1,0 +1,133 @@
+import {
+  applyEvent,
+  type ChatView,
+  isOpen,
+  operations,
+  type Problem,
+  type StreamEvent,
+  threadsPerPage,
+  type ThreadSummary,
+  toProblem,
+} from '@orchestrator/proto';
+import { catalog } from './catalog.svelte.ts';
+import { followEvents } from './follow-events.ts';
+import { route } from './route.svelte.ts';
+import { session } from './session.svelte.ts';
+
+export interface Choice {
+  pin: string;
+  model?: string | undefined;
+}
+
+/** The threads as the event stream has them, and what the user can do to them. */
+class Chat {
+  private view = $state.raw<ChatView>({ threads: [] });
+  /** Pages beyond the one that `sync` brings. */
+  private olderThreads = $state.raw<ThreadSummary[]>([]);
+  private reachedOldest = $state(false);
+  private synced = $state.raw<{ threadId: string | undefined }>();
+
+  offline = $state.raw<Problem>();
+  /** Why the user's last action failed. */
+  failure = $state.raw<Problem>();
+  private picked = $state.raw<Choice & { threadId: string | undefined }>();
+
+  readonly thread = $derived(this.view.thread?.id === route.threadId ? this.view.thread : undefined);
+  readonly threads = $derived([
+    ...this.view.threads,
+    ...this.olderThreads.filter(({ id }) => !this.view.threads.some((recent) => recent.id === id)),
+  ]);
+  /** Who gets the next message: the user's pick for this thread, or else whoever the thread remembers. */
+  readonly choice = $derived.by((): Choice => {
+    const { pin = 'auto', model } =
+      (this.picked?.threadId === route.threadId ? this.picked : undefined) ?? this.thread ?? {};
+    return { pin, model };
+  });
+  readonly hasOlderThreads = $derived(this.view.threads.length >= threadsPerPage && !this.reachedOldest);
+  readonly loaded = $derived(this.synced !== undefined && this.synced.threadId === route.threadId);
+
+  follow(threadId: string | undefined, signal: AbortSignal): void {
+    const onEvent = (event: StreamEvent): boolean => {
+      this.view = applyEvent(this.view, event);
+      if (event.type === 'thread.deleted') this.olderThreads = this.olderThreads.filter(({ id }) => id !== event.id);
+      if (event.type === 'sync' || event.type === 'catalog.changed') void catalog.refresh();
+      if (event.type === 'sync') {
+        this.synced = { threadId };
+        this.offline = undefined;
+      }
+      return !this.view.stale;
+    };
+    const onProblem = (problem: Problem): void => {
+      if (problem.code === 'unauthorized') session.refuse();
+      else this.offline = problem;
+    };
+    void followEvents(session.client, threadId, { onEvent, onProblem }, signal);
+  }
+
+  pick(choice: Choice): void {
+    this.picked = { ...choice, threadId: route.threadId };
+  }
+
+  /** True once the message is stored. */
+  send(message: string): Promise<boolean> {
+    return this.attempt(async () => {
+      const threadId = route.threadId;
+      const thread = await session.client.call(operations.chat_send, {
+        message,
+        thread_id: threadId,
+        wait: false,
+        ...this.choice,
+      });
+      if (threadId !== undefined || route.threadId !== undefined) return;
+      this.view = { ...this.view, thread };
+      route.open(thread.id);
+    });
+  }
+
+  /** Latest first, so that no queued turn gets to start. */
+  stop(): Promise<boolean> {
+    const runIds = (this.thread?.messages ?? []).filter(isOpen).map(({ runId }) => runId);
+    return this.attempt(async () => {
+      for (const run_id of runIds.reverse()) await session.client.call(operations.cancel_run, { run_id });
+    });
+  }
+
+  delete(thread_id: string): Promise<boolean> {
+    return this.attempt(async () => {
+      if (route.threadId === thread_id) route.open(undefined);
+      await session.client.call(operations.chat_delete, { thread_id });
+    });
+  }
+
+  loadEarlierTurns(): Promise<boolean> {
+    return this.attempt(async () => {
+      const { id, earlierBefore } = this.thread ?? { id: '' };
+      const page = await session.client.call(operations.chat_get, { thread_id: id, before_turn: earlierBefore });
+      const { thread } = this;
+      if (thread?.id !== id || thread.earlierBefore !== earlierBefore) return;
+      const messages = [...page.messages, ...thread.messages];
+      this.view = { ...this.view, thread: { ...thread, messages, earlierBefore: page.earlierBefore } };
+    });
+  }
+
+  loadOlderThreads(): Promise<boolean> {
+    return this.attempt(async () => {
+      const page = await session.client.call(operations.chat_list, { after: this.threads.at(-1)?.id });
+      this.olderThreads = [...this.threads, ...page];
+      this.reachedOldest = page.length < threadsPerPage;
+    });
+  }
+
+  private async attempt(action: () => Promise<void>): Promise<boolean> {
+    this.failure = undefined;
+    try {
+      await action();
+      return true;
+    } catch (error) {
+      this.failure = toProblem(error);
+      return false;
+    }
+  }
+}
+
+export const chat = new Chat();
