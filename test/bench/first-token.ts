@@ -20,11 +20,15 @@ interface Case {
   name: string;
   message: string;
   earlierTurns: number;
+  /** The model's own time to its first token. */
+  modelMs: number;
 }
 const cases: Case[] = [
-  { name: 'new chat', message: 'Hello there', earlierTurns: 0 },
-  { name: '20 turns in', message: filler(200), earlierTurns: 20 },
-  { name: '100 KB message', message: filler(100_000), earlierTurns: 0 },
+  { name: 'new chat', message: 'Hello there', earlierTurns: 0, modelMs: 20 },
+  { name: '20 turns in', message: filler(200), earlierTurns: 20, modelMs: 20 },
+  { name: '100 KB message', message: filler(100_000), earlierTurns: 0, modelMs: 20 },
+  // No engine is this quick. It shows the cost of storing the message, which otherwise overlaps the model's work.
+  { name: 'new chat, instant model', message: 'Hello there', earlierTurns: 0, modelMs: 0 },
 ];
 
 const model = await ScriptedModel.start();
@@ -113,7 +117,8 @@ async function measure(input: Case) {
     for (const [name, contender] of Object.entries(contenders)) {
       const timed = await contender(input);
       model.reset();
-      model.willReply({ text: [first, ' and ', last] });
+
+      model.willReply({ text: [first, ' and ', last], firstTokenMs: input.modelMs, paceMs: 10 });
       // Lets the previous contender finish its housekeeping.
       await sleep(10);
       const startedAt = performance.now();

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { Agent, type IncomingMessage, request } from 'node:http';
 
-const agent = new Agent({ keepAlive: true, noDelay: true });
+const agent = new Agent({ keepAlive: true });
 
 /** One thin client for every contender, so that the figures are the servers' and not an SDK's. */
 export async function send(url: string, body: object | undefined, headers: Record<string, string> = {}) {

@@ -10,7 +10,9 @@ export interface Script {
   reasoning?: string[];
   text?: string[];
   toolCalls?: ToolCall[];
-  /** The pause before each piece. */
+  /** How long the prompt takes to read. */
+  firstTokenMs?: number;
+  /** The pause between pieces. */
   paceMs?: number;
   /** Stops after this many pieces, until the test calls `release`. */
   holdAfter?: number;
@@ -113,7 +115,8 @@ async function perform(script: Script, chat: ReceivedChat, response: ServerRespo
   response.writeHead(200, { 'content-type': dialect.contentType });
   for (const [index, piece] of pieces.entries()) {
     if (index === script.holdAfter) await released;
-    if (script.paceMs) await sleep(script.paceMs);
+    const pauseMs = index === 0 ? script.firstTokenMs : script.paceMs;
+    if (pauseMs) await sleep(pauseMs);
     if (chat.hungUp) return;
     response.write(dialect.frame(dialect.piece(piece)));
   }

@@ -22,7 +22,8 @@ import { ThreadsService } from './threads/threads.service.ts';
         Database.open(
           join(dataDir, 'router.db'),
           join(layout.distDir, 'migrations', 'router'),
-          (adapter) => new PrismaClient({ adapter }),
+          // Any other format takes a stack trace for every query.
+          (adapter) => new PrismaClient({ adapter, errorFormat: 'minimal' }),
         ),
     },
     { provide: SettingsFeed, inject: [Bus], useFactory: (bus: Bus) => new SettingsFeed(bus, 'router') },

@@ -27,7 +27,12 @@ export async function sendMessage(
   const runId = randomUUID();
   const startTurn = (): Promise<Thread> => bus.call(procedures.startTurn, { ...input, runId }, { caller });
   const notes = input.cwd ? ['cwd was ignored: models have no access to files.'] : [];
-  if (!input.wait) return withNotes(await startTurn(), notes);
+  const reread = async (thread: Thread): Promise<Thread> =>
+    (await bus.call(operations.chat_get, { thread_id: thread.id }, { caller }).catch(unlessPassing)) ?? thread;
+  if (!input.wait) {
+    const thread = await startTurn();
+    return withNotes(thread.earlierBefore ? await reread(thread) : thread, notes);
+  }
 
   let news = Promise.withResolvers<unknown>();
   const wake = (): void => {
@@ -50,8 +55,7 @@ export async function sendMessage(
       await news.promise;
       clearTimeout(timer);
       news = Promise.withResolvers();
-      const latest = await bus.call(operations.chat_get, { thread_id: thread.id }, { caller }).catch(unlessPassing);
-      thread = latest ?? thread;
+      thread = await reread(thread);
     }
     return withNotes(thread, isAnswering() ? [...notes, 'The reply is still being written. Poll chat_get.'] : notes);
   } finally {

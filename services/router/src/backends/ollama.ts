@@ -1,9 +1,9 @@
 import { createInterface } from 'node:readline';
 import type { BackendSettings } from '@orchestrator/proto';
-import { type Dispatcher, request } from 'undici';
+import type { Dispatcher } from 'undici';
 import * as z from 'zod';
 import { type Adapter, type ChatRequest, type Chunk, Refusal, type ServedModel } from './adapter.ts';
-import { dispatcher } from './http.ts';
+import { send } from './http.ts';
 
 interface WireChunk {
   error?: string;
@@ -23,7 +23,7 @@ export class OllamaAdapter implements Adapter {
   constructor(private readonly settings: BackendSettings) {}
 
   async listModels(signal: AbortSignal): Promise<ServedModel[]> {
-    const body = await this.send('/api/tags', signal);
+    const body = await this.call('/api/tags', signal);
     const { models } = tagList.parse(await body.json());
     return (models ?? []).map(({ name, remote_host }) => ({ id: name, remote: Boolean(remote_host) }));
   }
@@ -31,16 +31,15 @@ export class OllamaAdapter implements Adapter {
   async *chat({ model, messages, signal }: ChatRequest): AsyncIterable<Chunk> {
     const options = { num_ctx: this.settings.contextTokens, num_predict: this.settings.maxTokens };
     // `shift` would drop the start of the prompt once the reply has filled the context.
-    const input = await this.send('/api/chat', signal, { model, messages, options, truncate: false, shift: false });
+    const input = await this.call('/api/chat', signal, { model, messages, options, truncate: false, shift: false });
     for await (const line of createInterface({ input })) {
       if (line.trim()) yield toChunk(JSON.parse(line) as WireChunk);
     }
   }
 
-  private async send(path: string, signal: AbortSignal, json?: object): Promise<Dispatcher.ResponseData['body']> {
+  private async call(path: string, signal: AbortSignal, json?: object): Promise<Dispatcher.ResponseData['body']> {
     const { baseUrl, apiKey } = this.settings;
-    const { statusCode, body } = await request(baseUrl.replace(/\/v1$/, '') + path, {
-      dispatcher,
+    const { statusCode, body } = await send(baseUrl.replace(/\/v1$/, '') + path, {
       signal,
       headers: { 'content-type': 'application/json', ...(apiKey && { authorization: `Bearer ${apiKey}` }) },
       ...(json && { method: 'POST', body: JSON.stringify(json) }),

@@ -1,9 +1,9 @@
 import type { BackendSettings, FinishReason } from '@orchestrator/proto';
 import OpenAI, { APIConnectionError, APIError } from 'openai';
-import { fetch } from 'undici';
+
 import * as z from 'zod';
 import { type Adapter, type ChatRequest, type Chunk, Refusal, type ServedModel } from './adapter.ts';
-import { dispatcher } from './http.ts';
+import { lightFetch } from './http.ts';
 
 /** The fields that we read. Servers leave out even those that OpenAI always sends. */
 interface WireChunk {
@@ -29,9 +29,7 @@ export class OpenAiAdapter implements Adapter {
       maxRetries: 0,
       timeout: longestTimerMs,
       logLevel: 'off',
-      fetch: fetch as typeof globalThis.fetch,
-      // A redirect would take the prompt to a host that the config does not name.
-      fetchOptions: { dispatcher, redirect: 'manual' } as object,
+      fetch: lightFetch,
     });
   }
 

@@ -1,18 +1,17 @@
 import type { ChatMessage } from '../backends/adapter.ts';
-import type { Run, Step } from '../generated/client.ts';
+import type { Run } from '../generated/client.ts';
 
 type Question = Pick<Run, 'message' | 'context'>;
-export type PastTurn = Question & { steps: Pick<Step, 'content'>[] };
+export type PastTurn = Question & { answer: string | null };
 
 /**
  * What a model is sent. A turn that got no answer is left out: many chat templates refuse two user
  * messages in a row, and a message that was too long would otherwise fail every turn after it.
  */
 export function conversation(history: readonly PastTurn[], question: Question): ChatMessage[] {
-  const earlier = history.flatMap((turn): ChatMessage[] => {
-    const answer = turn.steps.at(-1)?.content;
-    return answer ? [asked(turn), { role: 'assistant', content: answer }] : [];
-  });
+  const earlier = history.flatMap((turn): ChatMessage[] =>
+    turn.answer ? [asked(turn), { role: 'assistant', content: turn.answer }] : [],
+  );
   return [...earlier, asked(question)];
 }
 

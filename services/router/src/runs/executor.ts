@@ -9,9 +9,11 @@ import { type ClaimedRun, RunStore } from './run.store.ts';
 
 const fenceCheckMs = 2000;
 
+type Outcome = 'done' | 'later';
+
 interface Held {
   execution: Execution;
-  settled: Promise<unknown>;
+  settled: Promise<Outcome>;
 }
 
 /** Takes runs from the work queue, and knows how to reach a run whichever replica holds it. */
@@ -47,6 +49,12 @@ export class Executor implements OnApplicationBootstrap, OnModuleDestroy {
     await Promise.all([...this.held.values()].map(({ settled }) => settled));
   }
 
+  /** Starts a run that this replica claimed as it accepted it, which spares the first token a trip through the queue. */
+  begin(claimed: ClaimedRun): void {
+    void this.hold(claimed);
+  }
+
+  /** Also for a run that has begun: if its holder dies, the queue hands it to another replica. */
   enqueue(runId: string): void {
     this.queue.add(runId);
   }
@@ -74,23 +82,25 @@ export class Executor implements OnApplicationBootstrap, OnModuleDestroy {
     if (!hasEnded(run.status) && !(await this.interrupt(run))) await this.work(run.id);
   }
 
-  private async work(id: string): Promise<'done' | 'later'> {
-    let claimed = await this.store.claim(id, 0);
-    if (!claimed) {
-      const run = await this.store.find(id);
-      if (!run || hasEnded(run.status)) return 'done';
-      // The bus may hand out a run again while its holder is alive, as after a restart of the bus.
-      if (await this.openMessages(run)) return 'later';
-      claimed = await this.store.claim(id, run.attempt);
-    }
-    return claimed ? this.execute(claimed) : 'later';
+  private async work(id: string): Promise<Outcome> {
+    const held = this.held.get(id);
+    if (held) return held.settled;
+    const run = await this.store.find(id);
+    if (!run || hasEnded(run.status)) return 'done';
+    if (await this.openMessages(run)) return 'later';
+    const claimed = await this.store.claim(id, run.attempt);
+    return claimed ? this.hold(claimed) : 'later';
   }
 
-  private async execute(claimed: ClaimedRun): Promise<'done' | 'later'> {
+  private hold(claimed: ClaimedRun): Promise<Outcome> {
     const { run } = claimed;
     const execution = new Execution(claimed, this.world);
-    const finished = withRequestId(run.requestId ?? undefined, () => execution.finish());
-    this.held.set(run.id, { execution, settled: finished.catch(() => undefined) });
+    const settled = withRequestId(run.requestId ?? undefined, () => this.execute(run, execution));
+    this.held.set(run.id, { execution, settled });
+    return settled;
+  }
+
+  private async execute(run: Run, execution: Execution): Promise<Outcome> {
     // A replica that was frozen finds out here that it has been replaced, and frees the engine.
     const fenceCheck = setInterval(() => {
       this.store.isStillHeld(run).then(
@@ -101,9 +111,12 @@ export class Executor implements OnApplicationBootstrap, OnModuleDestroy {
       );
     }, fenceCheckMs);
     try {
-      const thread = await finished;
+      const thread = await execution.finish();
       if (thread?.activeRunId) this.enqueue(thread.activeRunId);
       return thread ? 'done' : 'later';
+    } catch (error) {
+      this.world.log.error({ err: error, runId: run.id }, 'run not stored; it will be tried again');
+      return 'later';
     } finally {
       clearInterval(fenceCheck);
       if (this.held.get(run.id)?.execution === execution) this.held.delete(run.id);

@@ -15,6 +15,10 @@ export interface ClaimedRun {
 
 export const inOrder = { orderBy: { position: 'asc' } } as const;
 
+export function claimAfter(attempt: number): Pick<Run, 'attempt' | 'holder' | 'status'> {
+  return { attempt: attempt + 1, holder: replicaId, status: 'running' };
+}
+
 @Injectable()
 export class RunStore {
   constructor(private readonly database: Database<PrismaClient>) {}
@@ -36,11 +40,11 @@ export class RunStore {
     return this.database.write(async (db) => {
       const [run] = await db.run.updateManyAndReturn({
         where: { id, attempt, status: { in: ['queued', 'running'] } },
-        data: { attempt: attempt + 1, holder: replicaId, status: 'running' },
+        data: claimAfter(attempt),
       });
       if (!run) return undefined;
       const steps = await db.step.findMany({ where: { runId: id }, ...inOrder });
-      return { run: { ...run, steps }, history: run.turn === 1 ? [] : await historyBefore(db, run) };
+      return { run: { ...run, steps }, history: await historyBefore(db, run) };
     });
   }
 
@@ -79,17 +83,15 @@ export class RunStore {
   }
 }
 
-function historyBefore(db: PrismaClient, { threadId, turn }: Run): Promise<PastTurn[]> {
-  const answers = {
-    where: { status: 'finished', backend: { not: null } },
-    select: { content: true },
-    ...inOrder,
-  } as const;
-  return db.run.findMany({
-    where: { threadId, turn: { lt: turn } },
-    orderBy: { turn: 'asc' },
-    select: { message: true, context: true, steps: answers },
-  });
+/** Plain SQL, because the first token waits for this and Prisma's own join takes several times as long. */
+export async function historyBefore(db: PrismaClient, { threadId, turn }: Run): Promise<PastTurn[]> {
+  if (turn === 1) return [];
+  return db.$queryRaw`
+    SELECT message, context, (
+      SELECT content FROM Step WHERE runId = Run.id AND status = 'finished' AND backend IS NOT NULL
+      ORDER BY position DESC LIMIT 1
+    ) AS answer
+    FROM Run WHERE threadId = ${threadId} AND turn < ${turn} ORDER BY turn`;
 }
 
 async function nextInLine(db: PrismaClient, threadId: string): Promise<string | null> {

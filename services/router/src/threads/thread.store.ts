@@ -1,22 +1,10 @@
-import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import { currentRequestId } from '@orchestrator/common';
+
 import { Database } from '@orchestrator/common/database';
 import { type Caller, callerKey, limits, maySee, OrchestratorError } from '@orchestrator/proto';
 import type { Prisma, PrismaClient, Run, Thread } from '../generated/client.ts';
-import { openSteps } from '../runs/progress.ts';
-import { inOrder, type RunWithSteps } from '../runs/run.store.ts';
-import type { Plan } from '../runs/strategies.ts';
-import { type Question, titleOf } from './question.ts';
-
-export interface NewTurn {
-  runId: string;
-  threadId: string | undefined;
-  question: Question;
-  pin: string;
-  model: string | undefined;
-  plan: Plan;
-}
+import { type ClaimedRun, historyBefore, inOrder, type RunWithSteps } from '../runs/run.store.ts';
+import { newThread, type NewTurn, rowsFor, type StoredTurn } from './new-turn.ts';
 
 export interface ThreadPage {
   thread: Thread;
@@ -59,51 +47,24 @@ export class ThreadStore {
     });
   }
 
-  /** Stores the message and the open steps that will answer it. Once this returns, the message is acknowledged. */
-  addTurn(turn: NewTurn, caller: Caller): Promise<{ thread: Thread; run: RunWithSteps }> {
+  /**
+   * Stores a message and the open steps that will answer it. If the thread is idle, this replica claims the run, and
+   * `begin` is called ahead of the writes, so that the model reads the prompt while the disk works. The lock is
+   * already held then, so nothing can come between.
+   */
+  addTurn(turn: NewTurn, caller: Caller, begin: (claimed: ClaimedRun) => Promise<void>): Promise<StoredTurn> {
     return this.database.write(async (db) => {
-      const { runId, threadId, question, plan } = turn;
-      const known = threadId === undefined ? undefined : await visibleThread(db, threadId, caller);
-      const steps = openSteps(runId, plan, []);
-      const speakers = steps.flatMap(({ backend }) => backend ?? []);
-      const earlierSpeakers = ((known?.agents ?? []) as string[]).filter((id) => !speakers.includes(id));
-      const now = new Date();
-      const changes = {
-        pin: turn.pin,
-        model: turn.model ?? null,
-        localOnly: question.localOnly || (known?.localOnly ?? false),
-        agents: [...earlierSpeakers, ...speakers],
-        turns: (known?.turns ?? 0) + 1,
-        lastRunId: runId,
-        activeRunId: known?.activeRunId ?? runId,
-        updatedAt: now,
-      };
-      const thread = known
-        ? await db.thread.update({ where: { id: known.id }, data: changes })
-        : await db.thread.create({
-            data: {
-              id: randomUUID(),
-              createdBy: callerKey(caller),
-              title: titleOf(question.message),
-              createdAt: now,
-              ...changes,
-            },
-          });
-      const run = await db.run.create({
-        data: {
-          id: runId,
-          threadId: thread.id,
-          turn: thread.turns,
-          requestId: currentRequestId() ?? null,
-          message: question.message,
-          context: question.context,
-          plan: plan as Prisma.InputJsonObject,
-          status: 'queued',
-          createdAt: now,
-        },
-      });
-      await db.step.createMany({ data: steps });
-      return { thread, run: { ...run, steps } };
+      const known = turn.threadId === undefined ? undefined : await visibleThread(db, turn.threadId, caller);
+      const { thread, run } = rowsFor(turn, known ?? newThread(turn, caller));
+      if (run.status === 'running') await begin({ run, history: await historyBefore(db, run) });
+
+      const { steps, ...runRow } = run;
+      const data = { ...thread, agents: thread.agents as string[] };
+      const select = { id: true };
+      await (known ? db.thread.update({ where: { id: thread.id }, data, select }) : db.thread.create({ data, select }));
+      await db.run.create({ data: { ...runRow, plan: run.plan as Prisma.InputJsonObject }, select });
+      for (const step of steps) await db.step.create({ data: step, select: { position: true } });
+      return { thread, run };
     });
   }
 

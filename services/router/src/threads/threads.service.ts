@@ -1,9 +1,11 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
-import { Bus } from '@orchestrator/common';
+import { Bus, replicaId } from '@orchestrator/common';
 import { type Caller, type Input, limits, type Message, type procedures, type Thread } from '@orchestrator/proto';
 import { Backends } from '../backends/backends.ts';
 import { Executor } from '../runs/executor.ts';
 import type { RunWithSteps } from '../runs/run.store.ts';
+import type { NewTurn, StoredTurn } from './new-turn.ts';
 import { questionOf } from './question.ts';
 import { route } from './routing.ts';
 import { type ThreadPage, ThreadStore } from './thread.store.ts';
@@ -18,6 +20,7 @@ export class ThreadsService {
     private readonly store: ThreadStore,
   ) {}
 
+  /** Returns the thread with only the new turn in it. */
   async startTurn(input: Input<typeof procedures.startTurn>, caller: Caller): Promise<Thread> {
     const question = questionOf(input);
     const known = input.thread_id ? await this.store.get(input.thread_id, caller) : undefined;
@@ -26,17 +29,17 @@ export class ThreadsService {
     const model = input.model || (newPin ? undefined : (known?.model ?? undefined));
     const localOnly = question.localOnly || (known?.localOnly ?? false);
     const plan = await route(await this.backends.all(), { pin, model, localOnly });
-    const { thread, run } = await this.store.addTurn(
+    const { thread, run } = await this.accept(
       { runId: input.runId, threadId: known?.id, question, pin, model, plan },
       caller,
     );
 
+    if (run.status === 'running') this.executor.enqueue(run.id);
     this.bus.publish('events', { type: 'thread.changed', thread: summaryOf(thread) });
-    for (const message of storedMessages(run, thread.activeRunId)) {
+    const messages = storedMessages(run, 'waiting');
+    for (const message of messages)
       this.bus.publish('events', { type: 'message.changed', threadId: thread.id, message });
-    }
-    if (thread.activeRunId === run.id) this.executor.enqueue(run.id);
-    return known ? this.get(thread.id, caller) : this.present({ thread, runs: [run] });
+    return this.present({ thread, runs: [run] }, messages);
   }
 
   async get(id: string, caller: Caller, beforeTurn?: number): Promise<Thread> {
@@ -54,9 +57,22 @@ export class ThreadsService {
     if (active) await this.executor.interrupt(active);
   }
 
+  private async accept(turn: NewTurn, caller: Caller): Promise<StoredTurn> {
+    try {
+      return await this.store.addTurn(turn, caller, async (claimed) => {
+        this.executor.begin(claimed);
+        // Lets the request reach the socket before the writes, which block.
+        await sleep(1);
+      });
+    } catch (error) {
+      void this.executor.interrupt({ id: turn.runId, holder: replicaId });
+      throw error;
+    }
+  }
+
   private present({ thread, runs }: ThreadPage, live: Message[] = []): Thread {
     const turns = runs.map((run) =>
-      storedMessages(run, thread.activeRunId).map((stored) => live.find(({ id }) => id === stored.id) ?? stored),
+      storedMessages(run, 'resuming').map((stored) => live.find(({ id }) => id === stored.id) ?? stored),
     );
     const messages = latestThatFit(turns).flat();
     const firstTurn = messages[0]?.turn ?? 1;
@@ -69,9 +85,8 @@ export class ThreadsService {
   }
 }
 
-function storedMessages(run: RunWithSteps, activeRunId: string | null): Message[] {
-  const unclaimed = run.id === activeRunId ? 'waiting' : 'queued';
-  const waitingFor = run.status === 'queued' ? unclaimed : 'resuming';
+function storedMessages(run: RunWithSteps, ifClaimed: 'waiting' | 'resuming'): Message[] {
+  const waitingFor = run.status === 'queued' ? 'queued' : ifClaimed;
   return [userMessage(run), ...run.steps.map((step) => stepMessage(run, step, waitingFor))];
 }
 

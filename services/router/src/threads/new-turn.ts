@@ -1,0 +1,68 @@
+import { randomUUID } from 'node:crypto';
+import { currentRequestId } from '@orchestrator/common';
+import { type Caller, callerKey } from '@orchestrator/proto';
+import type { Prisma, Thread } from '../generated/client.ts';
+import { openSteps } from '../runs/progress.ts';
+import { claimAfter, type RunWithSteps } from '../runs/run.store.ts';
+import type { Plan } from '../runs/strategies.ts';
+import { type Question, titleOf } from './question.ts';
+
+export interface NewTurn {
+  runId: string;
+  threadId: string | undefined;
+  question: Question;
+  pin: string;
+  model: string | undefined;
+  plan: Plan;
+}
+
+export interface StoredTurn {
+  thread: Thread;
+  run: RunWithSteps;
+}
+
+type ThreadSoFar = Omit<Thread, 'pin' | 'model' | 'lastRunId' | 'updatedAt'>;
+
+export function newThread({ question }: NewTurn, caller: Caller): ThreadSoFar {
+  return {
+    id: randomUUID(),
+    createdBy: callerKey(caller),
+    title: titleOf(question.message),
+    localOnly: false,
+    agents: [],
+    turns: 0,
+    activeRunId: null,
+    createdAt: new Date(),
+  };
+}
+
+/** The thread and the run as they stand once a turn is accepted. */
+export function rowsFor({ runId, question, pin, model, plan }: NewTurn, before: ThreadSoFar): StoredTurn {
+  const steps = openSteps(runId, plan, []);
+  const speakers = steps.flatMap(({ backend }) => backend ?? []);
+  const thread: Thread = {
+    ...before,
+    pin,
+    model: model ?? null,
+    localOnly: before.localOnly || question.localOnly,
+    agents: [...(before.agents as string[]).filter((id) => !speakers.includes(id)), ...speakers],
+    turns: before.turns + 1,
+    lastRunId: runId,
+    activeRunId: before.activeRunId ?? runId,
+    updatedAt: new Date(),
+  };
+  const run: RunWithSteps = {
+    id: runId,
+    threadId: thread.id,
+    turn: thread.turns,
+    requestId: currentRequestId() ?? null,
+    message: question.message,
+    context: question.context,
+    plan: plan as Prisma.JsonObject,
+    stopRequested: false,
+    ...(thread.activeRunId === runId ? claimAfter(0) : { attempt: 0, holder: null, status: 'queued' }),
+    createdAt: thread.updatedAt,
+    steps,
+  };
+  return { thread, run };
+}
