@@ -100,7 +100,7 @@ export abstract class Doors {
     });
   }
 
-  protected async closeDoors() {
+  async closeDoors() {
     await Promise.all(this.#closers.splice(0).map((close) => close()));
   }
 }

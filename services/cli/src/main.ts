@@ -37,7 +37,8 @@ const container = program.command('container').description('entry points of dock
 const part = new Argument('<part>').choices(['nats', ...serviceNames]);
 type Part = 'nats' | (typeof serviceNames)[number];
 function setupAsUser(name: Part): Setup {
-  becomeOwnerOf(new Layout(import.meta.dirname, process.env).serviceDir(name));
+  const layout = new Layout(import.meta.dirname, process.env);
+  becomeOwnerOf(name === 'gateway' ? layout.stateDir : layout.serviceDir(name));
   return setup();
 }
 container.command('init').action(async () => (await import('./container/init.ts')).init(setup()));

@@ -19,8 +19,7 @@ export function highlight(code: string, language: string): Span[] {
 
 function flatten(nodes: Node[], kind: string | undefined): Span[] {
   return nodes.flatMap((node) => {
-    if (node.type === 'element')
-      return flatten(node.children, (node.properties.className as string[] | undefined)?.[0]);
+    if (node.type === 'element') return flatten(node.children, node.properties.className?.[0]);
     return node.type === 'text' ? [{ text: node.value, kind }] : [];
   });
 }

@@ -54,6 +54,7 @@ class Chat {
       if (event.type === 'sync') {
         this.synced = { threadId };
         this.offline = undefined;
+        if (this.failure?.code === 'unavailable') this.failure = undefined;
       }
       return !this.view.stale;
     };

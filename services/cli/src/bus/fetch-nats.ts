@@ -9,6 +9,7 @@ const isWindows = process.platform === 'win32';
 const version = 'v2.12.2';
 const releaseUrl = `https://github.com/nats-io/nats-server/releases/download/${version}`;
 
+export const releaseName = `nats-server-${version}-${isWindows ? 'windows' : process.platform}-${process.arch === 'x64' ? 'amd64' : process.arch}`;
 export const natsFileName = isWindows ? 'nats-server.exe' : 'nats-server';
 
 /** Unpacks the Debian or Ubuntu package into `dir`, without root and without touching the system's package lists. */
@@ -26,8 +27,7 @@ export async function fromDebianPackage(dir: string): Promise<string> {
 
 /** Unpacks the official release into `dir`, after checking it against its published SHA-256. */
 export async function fromOfficialRelease(dir: string, baseUrl: string = releaseUrl): Promise<string> {
-  const name = `nats-server-${version}-${isWindows ? 'windows' : process.platform}-${process.arch === 'x64' ? 'amd64' : process.arch}`;
-  const archive = name + (isWindows ? '.zip' : '.tar.gz');
+  const archive = releaseName + (isWindows ? '.zip' : '.tar.gz');
   const [sums, bytes] = await Promise.all([get(`${baseUrl}/SHA256SUMS`), get(`${baseUrl}/${archive}`)]);
   if (
     !sums
@@ -42,7 +42,7 @@ export async function fromOfficialRelease(dir: string, baseUrl: string = release
   await run(isWindows ? join(process.env.SystemRoot ?? '', 'System32', 'tar.exe') : 'tar', ['-xf', archive], {
     cwd: dir,
   });
-  return join(dir, name, natsFileName);
+  return join(dir, releaseName, natsFileName);
 }
 
 async function get(url: string): Promise<Buffer> {

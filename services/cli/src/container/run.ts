@@ -12,7 +12,10 @@ const natsProgram = '/usr/local/bin/nats-server';
 
 export async function run(setup: Setup, part: ServiceName | 'nats'): Promise<void> {
   const { layout, port } = setup;
-  if (part === 'nats') return process.execve?.(natsProgram, [natsProgram, '--config', natsConfigFile(layout)]);
+  if (part === 'nats') {
+    process.execve?.(natsProgram, [natsProgram, '--config', natsConfigFile(layout)]);
+    return;
+  }
   if (part === 'gateway') {
     lockStack(layout, 'compose', port);
     await requireFreePort(port);

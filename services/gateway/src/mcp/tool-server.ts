@@ -1,4 +1,4 @@
-import { type CallToolResult, Server, type ServerContext, type Tool } from '@modelcontextprotocol/server';
+import { type CallToolResult, McpServer, type ServerContext, type Tool } from '@modelcontextprotocol/server';
 import { type Logger, reportProblem } from '@orchestrator/common';
 import {
   type Caller,
@@ -14,9 +14,11 @@ import type { Dispatcher } from '../operations/dispatcher.ts';
 
 const tools = [...operationsByName.values()].map((operation) => ({ operation, tool: toTool(operation) }));
 
-/** The SDK's low-level server, so that arguments are checked in one place and fail alike through every door. */
-export function createToolServer(dispatcher: Dispatcher, caller: Caller, log: Logger): Server {
-  const server = new Server({ name: product.name, version: product.version }, { capabilities: { tools: {} } });
+/** The tools are served by hand, so that arguments are checked in one place and fail alike through every door. */
+export function createToolServer(dispatcher: Dispatcher, caller: Caller, log: Logger): McpServer {
+  const mcp = new McpServer({ name: product.name, version: product.version });
+  const { server } = mcp;
+  server.registerCapabilities({ tools: {} });
 
   server.setRequestHandler('tools/list', () => ({
     tools: tools.filter(({ operation }) => operation.callers.includes(caller.role)).map(({ tool }) => tool),
@@ -33,7 +35,7 @@ export function createToolServer(dispatcher: Dispatcher, caller: Caller, log: Lo
       return { ...asResult(reportProblem(log, error)), isError: true };
     }
   });
-  return server;
+  return mcp;
 }
 
 function toTool(operation: Operation): Tool {

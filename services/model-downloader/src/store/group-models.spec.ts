@@ -1,0 +1,31 @@
+import { expect, test } from '@jest/globals';
+import { MiB } from '@orchestrator/proto';
+import { groupModels } from './group-models.ts';
+
+const group = (...paths: string[]) =>
+  groupModels(
+    '/store',
+    paths.map((path) => ({ path, bytes: MiB })),
+  );
+
+test('a split GGUF is one model, started on its first part', () => {
+  expect(
+    group('gguf/m-q4_k_m-00002-of-00002.gguf', 'gguf/m-q4_k_m-00001-of-00002.gguf', 'gguf/mmproj-m-F16.gguf'),
+  ).toMatchObject([
+    {
+      name: 'm-q4_k_m',
+      quantization: 'Q4_K_M',
+      weightsMiB: 2,
+      downloaded: true,
+      dest: '/store/gguf/m-q4_k_m-00001-of-00002.gguf',
+    },
+  ]);
+});
+
+test('a folder of safetensors is one model, and not downloaded while a part is missing', () => {
+  expect(
+    group('Qwen--Qwen3-8B/model-00001-of-00003.safetensors', 'Qwen--Qwen3-8B/model-00003-of-00003.safetensors'),
+  ).toMatchObject([
+    { hfRepo: 'Qwen/Qwen3-8B', format: 'safetensors', downloaded: false, dest: '/store/Qwen--Qwen3-8B' },
+  ]);
+});

@@ -1,0 +1,127 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
+import type { Browser } from 'playwright-core';
+import { eventually } from '../support/eventually.ts';
+import { scratchFolder, Stack } from '../support/stack.ts';
+import { finishedReply, launchBrowser, openGui, say } from './support/browser.ts';
+import { describeWith } from './support/describe-with.ts';
+import { type Engine, startLlamaServer, startOllama } from './support/engines.ts';
+import { recital, writeRecitingModel } from './support/reciting-model.ts';
+
+const answer = recital.join('');
+const key = 'llama-server-key-0123456789';
+
+describeWith(['llama-server', 'ollama', 'chromium'], 'real engines', () => {
+  const engines = {} as Record<'llamacpp' | 'endless' | 'ollama', Engine>;
+  let folder: string;
+  let browser: Browser;
+  let discovering: Stack;
+  let configured: Stack;
+
+  beforeAll(async () => {
+    folder = scratchFolder('engines');
+    const [reciter, endless] = [join(folder, 'reciter.gguf'), join(folder, 'endless.gguf')];
+    writeRecitingModel(reciter);
+    writeRecitingModel(endless, { endless: true });
+    engines.llamacpp = await startLlamaServer(reciter);
+    engines.endless = await startLlamaServer(endless, { LLAMA_API_KEY: key });
+    engines.ollama = await startOllama(folder, { endless, reciter });
+    const at = ({ port }: Engine) => `http://127.0.0.1:${port}`;
+    discovering = await Stack.start({
+      env: { AGENT_ORCHESTRATOR_DISCOVERY: `llamacpp=${engines.llamacpp.port},ollama=${engines.ollama.port}` },
+    });
+    configured = await Stack.start({
+      env: { LLAMA_KEY: key },
+      backends: {
+        llamacpp: { type: 'llamacpp', baseUrl: at(engines.endless), model: 'endless', apiKeyEnv: 'LLAMA_KEY' },
+        ollama: { type: 'ollama', baseUrl: at(engines.ollama), model: 'endless' },
+        keyless: { type: 'llamacpp', baseUrl: at(engines.endless), model: 'endless' },
+        roomy: { type: 'ollama', baseUrl: at(engines.ollama), model: 'reciter', contextTokens: 8192 },
+        brief: { type: 'ollama', baseUrl: at(engines.ollama), model: 'reciter', maxTokens: 2 },
+      },
+    });
+    browser = await launchBrowser();
+  }, 120_000);
+
+  afterAll(async () => {
+    await Promise.all([browser.close(), discovering.dispose(), configured.dispose()]);
+    await Promise.all(Object.values(engines).map(({ program }) => program.end()));
+    rmSync(folder, { recursive: true, force: true });
+  });
+
+  describe.each([
+    ['llamacpp', 'reciter'],
+    ['ollama', 'reciter:latest'],
+  ] as const)('%s', (pin, model) => {
+    test('is found with no config, and streams to the official MCP client', async () => {
+      const guest = await discovering.mcp();
+      expect(await guest.call(`${pin}_status`, {})).toMatchObject({
+        ready: true,
+        models: expect.arrayContaining([model]),
+      });
+      const pieces: string[] = [];
+      const { messages } = await guest.call('chat_send', { message: 'Hello', pin, model }, (piece) =>
+        pieces.push(piece),
+      );
+      expect(messages.at(-1)).toMatchObject({
+        content: answer,
+        finishReason: 'complete',
+        promptTokens: expect.any(Number),
+      });
+      expect(pieces.join('')).toBe(answer);
+      expect(pieces.length).toBeGreaterThan(1);
+    });
+
+    test('answers in Chromium', async () => {
+      const page = await openGui(browser, discovering);
+      await page.getByRole('button', { name: /^Backend/ }).click();
+      await page.getByRole('menuitemradio', { name: `${model} ${pin}` }).click();
+      await say(page, 'Hello');
+      expect(await finishedReply(page)).toBe(answer);
+      await page.getByRole('article', { name: model }).getByText(pin).waitFor();
+    });
+
+    test('is freed by a stop', async () => {
+      // Each engine takes one request at a time, so the second gets text only if the first was really cancelled.
+      for (let round = 0; round < 2; round++) {
+        const { id, lastRunId } = await configured.call('chat_send', { message: 'Go on', pin, wait: false });
+        await eventually(
+          async () =>
+            expect((await configured.call('chat_get', { thread_id: id })).messages[1]?.content).toContain(answer),
+          10_000,
+        );
+        expect((await configured.call('cancel_run', { run_id: lastRunId })).status).toBe('cancelled');
+      }
+    });
+
+    test('refuses a prompt that does not fit, and cuts nothing', async () => {
+      const { messages } = await discovering.call('chat_send', { message: 'x'.repeat(6000), pin, model });
+      expect(messages.at(-1)).toMatchObject({ status: 'error', error: expect.stringContaining('too long') });
+    });
+  });
+
+  test('contextTokens and maxTokens reach Ollama', async () => {
+    const long = await configured.call('chat_send', { message: 'x'.repeat(6000), pin: 'roomy' });
+    expect(long.messages[1]?.promptTokens).toBeGreaterThan(6000);
+    const short = await configured.call('chat_send', { message: 'Hello', pin: 'brief' });
+    expect(short.messages[1]).toMatchObject({ content: 'Local models', finishReason: 'length' });
+  });
+
+  test('a llama-server that wants a key says so', async () => {
+    const { messages } = await configured.call('chat_send', { message: 'Hello', pin: 'keyless' });
+    expect(messages.at(-1)?.error).toBe('keyless wants a key (HTTP 401).');
+  });
+
+  test('an engine that dies mid-answer leaves an error, not a short answer', async () => {
+    const { id } = await configured.call('chat_send', { message: 'Go on', pin: 'llamacpp', wait: false });
+    await eventually(async () =>
+      expect((await configured.call('chat_get', { thread_id: id })).messages[1]?.status).toBe('streaming'),
+    );
+    await engines.endless.program.end();
+    expect((await configured.settled(id)).messages[1]).toMatchObject({
+      status: 'error',
+      content: expect.stringContaining('Local'),
+    });
+  });
+});

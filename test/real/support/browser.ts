@@ -1,0 +1,30 @@
+import { type Browser, chromium, type BrowserContextOptions, type Page } from 'playwright-core';
+import type { Doors } from '../../support/doors.ts';
+import { findTool } from './find-tool.ts';
+
+export function launchBrowser() {
+  return chromium.launch({ executablePath: findTool('chromium') });
+}
+
+/** A new profile, opened at the URL that the launcher prints. */
+export async function openGui(browser: Browser, stack: Doors, options: BrowserContextOptions = {}) {
+  const context = await browser.newContext({ permissions: ['clipboard-read', 'clipboard-write'], ...options });
+  context.setDefaultTimeout(15_000);
+  const page = await context.newPage();
+  await page.goto(`${stack.origin}/?token=${stack.token}`);
+  return page;
+}
+
+export async function say(page: Page, message: string) {
+  await page.getByRole('textbox', { name: 'Message' }).fill(message);
+  await page.keyboard.press('Enter');
+}
+
+export function lastReply(page: Page) {
+  return page.locator('article[aria-busy]').last();
+}
+
+export async function finishedReply(page: Page) {
+  await lastReply(page).getByRole('button', { name: 'Copy reply' }).waitFor();
+  return (await lastReply(page).locator('.markdown').innerText()).trim();
+}

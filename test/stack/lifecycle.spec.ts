@@ -1,0 +1,179 @@
+import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { DatabaseSync } from 'node:sqlite';
+import { afterEach, beforeEach, expect, test } from '@jest/globals';
+import { eventually } from '../support/eventually.ts';
+import { Program } from '../support/program.ts';
+import { ScriptedModel } from '../support/scripted-model.ts';
+import { oneBackend } from '../support/scripted-stack.ts';
+import { repository, Stack } from '../support/stack.ts';
+
+let model: ScriptedModel;
+let stack: Stack;
+beforeEach(async () => {
+  model = await ScriptedModel.start();
+  stack = await Stack.prepare(oneBackend(model));
+});
+afterEach(() => Promise.all([stack.dispose(), model.stop()]));
+
+const npm = (...args: string[]) =>
+  new Program('npm', args, { cwd: repository, env: { ...stack.env, npm_config_update_notifier: 'false' } });
+const busPid = () => Number(readFileSync(join(stack.stateDir, 'services/nats/nats.pid'), 'utf8'));
+const database = () => join(stack.stateDir, 'services/router/router.db');
+const advertiseFiles = () =>
+  [stack.stateDir, join(stack.home, '.config/agent-orchestrator')].flatMap((dir) => [
+    join(dir, 'mcp.gui.url'),
+    join(dir, 'mcp.url'),
+  ]);
+const leavesNoProcess = (program: Program) => eventually(() => expect(program.alive).toBe(false));
+
+async function failure(program: Program) {
+  expect(await program.exited).toBe(1);
+  await leavesNoProcess(program);
+  return program.output;
+}
+
+test.each(['Ctrl-C', 'npm run gui:stop'])(
+  'npm start prints both URLs and advertises; %s leaves nothing behind',
+  async (way) => {
+    const { launcher } = await stack.launch(npm('start'));
+    expect(launcher.output).toContain(`${stack.origin}/?token=${stack.token}`);
+    expect(launcher.output).not.toMatch(/Installing|Building/);
+    for (const file of advertiseFiles())
+      expect([readFileSync(file, 'utf8'), statSync(file).mode & 0o777]).toEqual([`${stack.origin}/mcp\n`, 0o600]);
+    model.willReply({ text: ['Half', ' more'], holdAfter: 1 });
+    const { id } = await stack.call('chat_send', { message: 'Go', wait: false });
+    await stack.follow(id);
+
+    if (way === 'Ctrl-C') launcher.signalGroup('SIGINT');
+    else expect(await npm('run', 'gui:stop').exited).toBe(0);
+    await launcher.exited;
+    await leavesNoProcess(launcher);
+    expect(advertiseFiles().filter(existsSync)).toEqual([]);
+    expect(stack.logs().filter(({ level }) => Number(level) >= 50)).toEqual([]);
+
+    await stack.launch();
+    expect((await stack.settled(id)).messages[1]?.content).toBe('You said: Go');
+  },
+);
+
+test('a second start, or a busy port, says what is running and what to do', async () => {
+  await stack.launch();
+  expect(await failure(stack.cli(['start']))).toMatch(
+    new RegExp(`already running at ${stack.origin}.*\\n.*npm run gui:stop`),
+  );
+  const elsewhere = { AGENT_ORCHESTRATOR_STATE_DIR: 'other' };
+  expect(await failure(stack.cli(['start'], elsewhere))).toContain(
+    'in use by an Agent Orchestrator with another state folder',
+  );
+  const onModelsPort = stack.cli(['start'], { ...elsewhere, AGENT_ORCHESTRATOR_GUI_PORT: String(model.port) });
+  expect(await failure(onModelsPort)).toMatch(/in use by another program.\n.*AGENT_ORCHESTRATOR_GUI_PORT/);
+  expect((await stack.call('chat_send', { message: 'Hi' })).messages[1]?.content).toBe('You said: Hi');
+});
+
+test('after SIGKILL of everything, every acknowledged message is there and gets one answer', async () => {
+  const acknowledged = new Map<string, string[]>();
+  for (let round = 0; round < 3; round++) {
+    await stack.launch();
+    model.willReply(...Array.from({ length: 30 }, () => ({ text: ['Whole ', 'answer'], paceMs: 40 })));
+    let count = 0;
+    const sender = async () => {
+      for (let thread_id: string | undefined; ;) {
+        const message = `message ${round}.${count++}`;
+        thread_id = (await stack.call('chat_send', { message, thread_id, wait: false })).id;
+        acknowledged.set(thread_id, [...(acknowledged.get(thread_id) ?? []), message]);
+        if (count >= 12 + round * 5) stack.launcher.signalGroup('SIGKILL');
+      }
+    };
+    await Promise.allSettled([sender(), sender(), sender()]);
+    await stack.launcher.exited;
+  }
+  await stack.launch();
+  expect([...acknowledged.values()].flat().length).toBeGreaterThan(30);
+  for (const [id, sent] of acknowledged) {
+    const { messages } = await stack.settled(id);
+    const asked = messages.filter(({ role }) => role === 'user').map(({ content }) => content);
+    expect(asked.slice(0, sent.length)).toEqual(sent);
+    const whole = { status: 'finished', content: expect.stringMatching(/^(Whole answer|You said: message [\d.]+)$/) };
+    expect(messages.filter(({ role }) => role === 'assistant')).toMatchObject(asked.map(() => whole));
+  }
+});
+
+test('a restart asks again only for the reply that was cut off, and ends the bus that was left behind', async () => {
+  const { launcher } = await stack.launch();
+  const { id: thread_id } = await stack.call('chat_send', { message: 'First' });
+  model.willReply({ text: ['Half', ' more'], holdAfter: 1 });
+  await stack.call('chat_send', { message: 'Second', thread_id, wait: false });
+  await stack.lastMessageReads(thread_id, 'Half');
+  process.kill(launcher.pid, 'SIGKILL');
+  await launcher.exited;
+  expect(launcher.alive).toBe(true);
+
+  await stack.launch();
+  await leavesNoProcess(launcher);
+  expect((await stack.settled(thread_id)).messages.map(({ content }) => content)).toEqual([
+    'First',
+    'You said: First',
+    'Second',
+    'You said: Second',
+  ]);
+  expect(model.chats.map(({ body }) => body.messages.at(-1)?.content)).toEqual(['First', 'Second', 'Second']);
+});
+
+test('a bus that dies is started again, and the reply in progress is not asked twice', async () => {
+  await stack.launch();
+  model.willReply({ text: ['Half', ' more'], holdAfter: 1 });
+  const { id: thread_id } = await stack.call('chat_send', { message: 'Go', wait: false });
+  await stack.call('chat_send', { message: 'Next', thread_id, wait: false });
+  const reader = await stack.follow(thread_id);
+  process.kill(busPid(), 'SIGKILL');
+  await eventually(() => expect(reader.ended).toBe(true));
+
+  expect((await eventually(() => stack.call('chat_get', { thread_id }))).messages[1]?.content).toBe('Half');
+  model.chats[0]!.release();
+  expect((await stack.settled(thread_id)).messages.map(({ content }) => content)).toEqual([
+    'Go',
+    'Half more',
+    'Next',
+    'You said: Next',
+  ]);
+  expect(model.chats).toHaveLength(2);
+});
+
+test('a router that is frozen is replaced, and on waking cannot write over its successor', async () => {
+  const { launcher } = await stack.launch();
+  model.willReply({ text: ['Stale', ' answer'], holdAfter: 1 }, { text: ['Fresh answer'] });
+  const { id } = await stack.call('chat_send', { message: 'Go', wait: false });
+  await stack.lastMessageReads(id, 'Stale');
+  const replica = stack.cli(['container', 'run', 'router'], { TMPDIR: stack.home });
+  try {
+    await replica.prints(/started/);
+    // A replica that has never heard from the gateway would wait for it, and the gateway is frozen too.
+    await eventually(async () => {
+      await stack.call('list_agents', {});
+      expect(replica.output).toContain('catalog');
+    });
+    process.kill(launcher.pid, 'SIGSTOP');
+    await replica.prints(/step ended/);
+    model.chats[0]!.release();
+    process.kill(launcher.pid, 'SIGCONT');
+    for (let ask = 0; ask < 20; ask++)
+      expect((await stack.settled(id)).messages[1]).toMatchObject({ content: 'Fresh answer', attempt: 2 });
+    expect(launcher.output).not.toContain('step ended');
+  } finally {
+    await replica.end();
+  }
+});
+
+test('a database that is damaged, or from a newer version, is refused by name and left as it is', async () => {
+  await (await stack.launch()).cli(['stop']).exited;
+  const file = new DatabaseSync(database());
+  file.exec('PRAGMA user_version = 999');
+  file.close();
+  expect(await failure(stack.cli(['start']))).toContain(`${database()} was written by a newer version`);
+
+  const damaged = 'not a database '.repeat(100);
+  writeFileSync(database(), damaged);
+  expect(await failure(stack.cli(['start']))).toContain(`${database()} cannot be opened`);
+  expect(readFileSync(database(), 'utf8')).toBe(damaged);
+});

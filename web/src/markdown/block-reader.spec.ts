@@ -1,0 +1,37 @@
+import { expect, test } from '@jest/globals';
+import * as fc from 'fast-check';
+import { BlockReader, readBlocks } from './block-reader.ts';
+
+const blocks = [
+  '# Title',
+  'Some words',
+  'Heading\n---',
+  '- one\n- two',
+  '1. a\n\n   more',
+  '> quote',
+  '```js\na\n\nb\n```',
+  '| a |\n|---|\n| 1 |',
+];
+
+test('reading a text as it grows gives the blocks of reading it whole', async () => {
+  const property = fc.property(
+    fc.array(fc.constantFrom(...blocks), { minLength: 1 }),
+    fc.integer({ min: 1, max: 9 }),
+    (parts, step) => {
+      const text = parts.join('\n\n');
+      const reader = new BlockReader();
+      for (let end = 0; end < text.length; end += step) reader.read(text.slice(0, end));
+      expect(reader.read(text).map(({ type, raw }) => [type, raw])).toEqual(
+        readBlocks(text).map(({ type, raw }) => [type, raw]),
+      );
+    },
+  );
+  await fc.assert(property, { seed: 1, numRuns: 200 });
+});
+
+test('finished blocks are not read again, until the text starts over', () => {
+  const reader = new BlockReader();
+  const text = blocks.join('\n\n');
+  expect(reader.read(text)[0]).toBe(reader.read(`${text}\n\nmore`)[0]);
+  expect(reader.read('Anew')).toMatchObject([{ text: 'Anew' }]);
+});
