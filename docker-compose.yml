@@ -2,7 +2,6 @@
 
 x-image: &image ${COMPOSE_PROJECT_NAME:-agent-orchestrator}:local
 x-state: &state ${AGENT_ORCHESTRATOR_STATE_DIR:-./.orchestrator}:/state
-x-advertise: &advertise ${XDG_CONFIG_HOME:-~/.config}/agent-orchestrator:/advertise/agent-orchestrator
 
 # These two are mounted under their host paths, since their paths are shown to the user.
 x-models-dir: &models-dir ${AGENT_ORCHESTRATOR_MODELS_DIR:-${AGENT_ORCHESTRATOR_STATE_DIR:-${PWD:-}/.orchestrator}/models}
@@ -65,7 +64,13 @@ services:
     environment:
       <<: *environment
       WORKSPACE_ROOT: *workspace-dir
-    volumes: ['${AGENT_ORCHESTRATOR_HOME:-.}:/checkout', *state, *advertise, *models, *workspace]
+    volumes:
+      - ${AGENT_ORCHESTRATOR_HOME:-.}:/checkout
+      # The parent of the advertise folder, which Docker would also make as root.
+      - ${XDG_CONFIG_HOME:-~/.config}:/advertise
+      - *state
+      - *models
+      - *workspace
 
   nats:
     <<: *service
@@ -87,7 +92,10 @@ services:
       AGENT_ORCHESTRATOR_GUI_PORT:
       WORKSPACE_CWD: ${WORKSPACE_CWD:-${WORKSPACE_ROOT:-${PWD:-}/workspace}}
     # The config and .env are in the checkout, and a mount of a single file breaks when an editor replaces it.
-    volumes: ['${AGENT_ORCHESTRATOR_HOME:-.}:/checkout:ro', *state, *advertise]
+    volumes:
+      - ${AGENT_ORCHESTRATOR_HOME:-.}:/checkout:ro
+      - ${XDG_CONFIG_HOME:-~/.config}/agent-orchestrator:/advertise/agent-orchestrator
+      - *state
     tmpfs: [/tmp, '/checkout/workspace:ro']
 
   router:

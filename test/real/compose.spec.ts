@@ -92,6 +92,7 @@ describeWith(['root', 'dockerd', 'docker', 'docker-compose'], 'docker compose up
     for (const path of [
       '.orchestrator/gui.secret',
       '.orchestrator/services/router/router.db',
+      '.config',
       '.config/agent-orchestrator/mcp.url',
       'workspace',
     ]) {

@@ -1,5 +1,5 @@
 import { chmodSync, chownSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { natsPidFile } from '../bus/nats-supervisor.ts';
 import type { Setup } from '../setup.ts';
 import { makeFolders, makeSecrets, stateFolders } from '../state/prepare-state.ts';
@@ -7,16 +7,9 @@ import { alreadyRunning, runningStack } from '../state/stack-lock.ts';
 import { becomeOwnerOf } from './privileges.ts';
 
 /** Prepares the mounts for the checkout's owner. It runs on every `up`, also beside a running stack. */
-export async function init({ layout, variables }: Setup): Promise<void> {
-  const { uid, gid } = statSync(layout.homeDir);
-  // The gateway's mounts hide the default workspace, so that folder must exist even when another is used.
-  const workspaces = [join(layout.homeDir, 'workspace'), variables.WORKSPACE_ROOT ?? []].flat();
-  makeFolders(layout);
-  for (const folder of workspaces) mkdirSync(folder, { recursive: true });
-  // Docker makes a missing mount as root. A folder that a user already owns is left alone.
-  for (const folder of [...stateFolders(layout), layout.advertiseDir, ...workspaces]) {
-    if (statSync(folder).uid === 0 && (!workspaces.includes(folder) || isEmpty(folder))) chownSync(folder, uid, gid);
-  }
+export async function init(setup: Setup): Promise<void> {
+  const { layout } = setup;
+  handOverFolders(setup);
   becomeOwnerOf(layout.homeDir);
   chmodSync(layout.stateDir, 0o700);
 
@@ -27,6 +20,17 @@ export async function init({ layout, variables }: Setup): Promise<void> {
   await makeSecrets(layout);
 }
 
-function isEmpty(folder: string): boolean {
-  return readdirSync(folder).length === 0;
+/** Docker makes a missing mount as root. A folder that is not ours is handed over only while nothing else is in it. */
+function handOverFolders({ layout, variables }: Setup): void {
+  const { homeDir, advertiseDir } = layout;
+  // The gateway's mounts hide the default workspace, so that folder must exist even when another is used.
+  const shared = [join(homeDir, 'workspace'), variables.WORKSPACE_ROOT ?? [], dirname(advertiseDir)].flat();
+  makeFolders(layout);
+  for (const folder of [...shared, advertiseDir]) mkdirSync(folder, { recursive: true });
+
+  const unused = shared.filter((folder) => readdirSync(folder).every((name) => name === basename(advertiseDir)));
+  const { uid, gid } = statSync(homeDir);
+  for (const folder of [...stateFolders(layout), advertiseDir, ...unused]) {
+    if (statSync(folder).uid === 0) chownSync(folder, uid, gid);
+  }
 }
