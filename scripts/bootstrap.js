@@ -7,6 +7,8 @@ import { delimiter, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 const root = join(dirname(fileURLToPath(import.meta.url)), '..');
+const cli = 'dist/cli.js';
+const args = process.argv.slice(2);
 const buildInputs = [
   'proto',
   'services',
@@ -28,8 +30,27 @@ function ensure(stamp, state, work) {
   const file = join(root, stamp);
   const digest = createHash('sha256').update(state).digest('hex');
   if (existsSync(file) && readFileSync(file, 'utf8') === digest) return;
+  if (isInUse()) return;
   work();
   writeFileSync(file, digest);
+}
+
+/** A running stack loads files as it goes, so a command for it leaves them as they are. */
+function isInUse() {
+  return (
+    args[0] === cli && existsSync(join(root, cli)) && spawnSync(ownNode(), [cli, 'status'], { cwd: root }).status === 0
+  );
+}
+
+function ownNode() {
+  const platform = `${process.platform === 'win32' ? 'win' : process.platform}-${process.arch}`;
+  const dir = join(
+    root,
+    'node_modules',
+    platform === 'darwin-arm64' ? `node-bin-${platform}` : `node-${platform}`,
+    'bin',
+  );
+  return existsSync(dir) ? join(dir, 'node') : process.execPath;
 }
 
 /**
@@ -69,16 +90,9 @@ ensure('dist/.built', buildInputs.map((path) => listing(join(root, path))).join(
   step('Building...', 'npm run build');
 });
 
-const platform = `${process.platform === 'win32' ? 'win' : process.platform}-${process.arch}`;
-const nodeDir = join(
-  root,
-  'node_modules',
-  platform === 'darwin-arm64' ? `node-bin-${platform}` : `node-${platform}`,
-  'bin',
-);
-const node = existsSync(nodeDir) ? join(nodeDir, 'node') : process.execPath;
+const node = ownNode();
 const env = { ...process.env, PATH: `${dirname(node)}${delimiter}${process.env.PATH ?? ''}` };
-const child = spawn(node, process.argv.slice(2), { cwd: root, env, stdio: 'inherit' });
+const child = spawn(node, args, { cwd: root, env, stdio: 'inherit' });
 for (const signal of /** @type {const} */ (['SIGINT', 'SIGTERM', 'SIGHUP']))
   process.on(signal, () => child.kill(signal));
 child.on('exit', (code) => process.exit(code ?? 1));

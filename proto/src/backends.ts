@@ -21,13 +21,6 @@ export const defaultBaseUrls = {
   ollama: 'http://127.0.0.1:11434/v1',
 } as const;
 
-export const serverTitles: Record<string, string> = {
-  ollama: 'Ollama',
-  llamacpp: 'llama-server',
-  lmstudio: 'LM Studio',
-  vllm: 'vLLM',
-};
-
 export function isLoopback(url: string): boolean {
   return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(URL.parse(url)?.hostname ?? '');
 }

@@ -32,12 +32,15 @@ const run = z.object({ runId: z.string() });
 
 /** What services ask of one another, beyond the public operations. */
 export const procedures = {
+  /** Stores nothing after `notAfter`, so that a caller who got no answer can settle the matter with `findTurn`. */
   startTurn: {
     name: 'start_turn',
     service: 'router',
-    input: chat_send.input.extend({ runId: z.uuid() }),
+    input: chat_send.input.extend({ runId: z.uuid(), notAfter: z.number() }),
+    deadlineMs: 10_000,
     output: threadSchema,
   },
+  findTurn: { name: 'find_turn', service: 'router', input: run, output: threadSchema.nullable() },
   catalog: { name: 'catalog', service: 'router', input: nothing, output: catalogSchema },
   /** The open messages of a run, or null if the replica does not hold it. */
   liveMessages: {

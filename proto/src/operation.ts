@@ -1,5 +1,6 @@
-import type * as z from 'zod';
+import * as z from 'zod';
 import type { Role } from './callers.ts';
+import { foldKey } from './config.ts';
 import { OrchestratorError } from './errors.ts';
 import type { ServiceName } from './product.ts';
 
@@ -41,12 +42,25 @@ export function routeOf(operation: Operation): Route {
 }
 
 export function parseInput<P extends Procedure>(procedure: P, value: unknown): Input<P> {
-  const parsed = procedure.input.safeParse(value);
-  if (parsed.success) return parsed.data as Input<P>;
-  const faults = parsed.error.issues.map(({ path, message }) => `${path.join('.') || 'arguments'}: ${message}`);
+  const parsed = procedure.input.safeParse(value, {
+    error: ({ input }) => (input === undefined ? 'is missing' : undefined),
+  });
+  const faults = parsed.success
+    ? misspellings(procedure, value)
+    : parsed.error.issues.map(({ path, message }) => `${path.join('.') || 'arguments'}: ${message}`);
+  if (faults.length === 0) return parsed.data as Input<P>;
   throw new OrchestratorError(
     'invalid_input',
     `${procedure.name} cannot use its arguments (${faults.join('; ')}).`,
     'Correct them and call again.',
   );
+}
+
+/** Unknown arguments are ignored, but ignoring `threadId` would quietly start a new thread. */
+function misspellings({ input }: Procedure, value: unknown): string[] {
+  const names = input instanceof z.ZodObject ? Object.keys(input.shape) : [];
+  return Object.keys(value ?? {}).flatMap((key) => {
+    const meant = !names.includes(key) && names.find((name) => foldKey(name) === foldKey(key));
+    return meant ? `${key}: is spelled ${meant}` : [];
+  });
 }

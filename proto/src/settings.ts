@@ -7,6 +7,8 @@ const backendSettingsSchema = z.object({
   id: z.string(),
   type: backendTypeSchema,
   baseUrl: z.string(),
+  /** For messages and listings: without any secret that was expanded into its path. */
+  shownUrl: z.string(),
   /** Empty for a discovered server, which answers with the first model it lists. */
   model: z.string(),
   nickname: z.string().optional(),

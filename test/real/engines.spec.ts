@@ -60,6 +60,9 @@ describeWith(['llama-server', 'ollama', 'chromium'], 'real engines', () => {
         ready: true,
         models: expect.arrayContaining([model]),
       });
+      expect((await guest.call('list_agents', {})).backends).toContainEqual(
+        expect.objectContaining({ id: pin, local: true }),
+      );
       const pieces: string[] = [];
       const { messages } = await guest.call('chat_send', { message: 'Hello', pin, model }, (piece) =>
         pieces.push(piece),

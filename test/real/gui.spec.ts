@@ -38,6 +38,10 @@ describeWith(['chromium'], 'the GUI', () => {
     await tab.getByText('What are we working on?').waitFor();
 
     await tab.goto(`${world.stack.origin}/?token=wrong`);
+    await tab.getByText('What are we working on?').waitFor();
+
+    await tab.evaluate('localStorage.clear()');
+    await tab.goto(`${world.stack.origin}/?token=wrong`);
     await tab.getByText('That token was not accepted.').waitFor();
     await tab.getByLabel('Token').fill(world.stack.token);
     await tab.getByRole('button', { name: 'Sign in' }).click();
@@ -58,6 +62,18 @@ describeWith(['chromium'], 'the GUI', () => {
     await page.getByRole('button', { name: 'Stop' }).click();
     await lastReply(page).getByText('Stopped').waitFor();
     expect(model.chats.map(({ hungUp }) => hungUp)).toEqual([true]);
+  });
+
+  test('a queued message can be cancelled alone, and Stop lets the next one start', async () => {
+    world.model.willReply({ text: ['First', ' more'], holdAfter: 1 });
+    for (const message of ['One', 'Two', 'Three']) await say(page, message);
+    const cancel = page.getByRole('button', { name: 'Cancel' });
+    await cancel.nth(1).waitFor();
+    await cancel.first().click();
+    await page.getByText('Stopped').waitFor();
+    await page.getByRole('button', { name: 'Stop' }).click();
+    expect(await finishedReply(page)).toBe('You said: Three');
+    expect(world.model.chats).toHaveLength(2);
   });
 
   test('a restart mid-answer shows as offline, then the answer arrives once', async () => {

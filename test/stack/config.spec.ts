@@ -61,6 +61,7 @@ test('a key goes to the backend that names it, and appears nowhere else', async 
       file: backend('FILE_KEY'),
       stored: backend('STORED_KEY'),
       none: backend(),
+      path: { ...backend(), baseUrl: `${model.baseUrl}/\${SHELL_KEY}` },
     },
   });
   writeFileSync(
@@ -126,11 +127,26 @@ test('with no config it says how to get a model, then finds one as it appears', 
   model.models = ['nomic-embed-text', 'small', 'large'];
   await eventually(async () =>
     expect((await agents()).backends).toMatchObject(
-      Array(4).fill({ ready: true, local: true, modelChoices: ['small', 'large'] }),
+      [true, false, false, false].map((local) => ({ ready: true, local, modelChoices: ['small', 'large'] })),
     ),
   );
   await stack.call('chat_send', { message: 'Now?', thread_id, pin: 'lmstudio', model: 'large' });
   expect(model.chats[0]!.body).toMatchObject({ model: 'large', messages: [{ content: 'Now?' }] });
+});
+
+test('auto does not move a local chat to a remote backend when the engine goes down', async () => {
+  const engine = await ScriptedModel.start();
+  stack = await Stack.start({
+    backends: { ...oneBackend(engine).backends, cloud: { type: 'openai', baseUrl: model.baseUrl, model: 'scripted' } },
+  });
+  const { id: thread_id } = await stack.call('chat_send', { message: 'Private' });
+  await engine.stop();
+  await eventually(async () => {
+    const { messages } = await stack.call('chat_send', { message: 'Again', thread_id });
+    expect(messages.at(-1)?.content).toContain('No local model is ready');
+  });
+  expect(model.chats).toEqual([]);
+  expect((await stack.call('chat_send', { message: 'Again', thread_id, pin: 'cloud' })).lastBackend).toBe('cloud');
 });
 
 test('the example config loads as it is', async () => {

@@ -148,6 +148,11 @@ describe('one declaration', () => {
   });
 });
 
+test('a misspelt argument is refused, where ignoring it would start a new thread', async () => {
+  const { body } = await http('POST /api/chat', asOwner(), '{"message": "Hi", "threadId": "t"}');
+  expect(body).toContain('threadId: is spelled thread_id');
+});
+
 test('the CLI calls an operation as the owner', async () => {
   const cli = world.stack.cli(['call', 'chat_send', '{"message": "Hi"}']);
   await cli.exited;

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
 import { eventually } from '../support/eventually.ts';
 import { Program } from '../support/program.ts';
@@ -14,7 +15,19 @@ beforeEach(async () => {
   model = await ScriptedModel.start();
   stack = await Stack.prepare(oneBackend(model));
 });
-afterEach(() => Promise.all([stack.dispose(), model.stop()]));
+const replicas: Program[] = [];
+afterEach(() => Promise.all([stack.dispose(), model.stop(), ...replicas.splice(0).map((replica) => replica.end())]));
+
+/** Returns once it has answered a call, and so has its settings. */
+async function addRouter() {
+  const replica = stack.cli(['container', 'run', 'router'], { TMPDIR: stack.home });
+  replicas.push(replica);
+  await eventually(async () => {
+    await stack.call('list_agents', {});
+    expect(replica.output).toContain('catalog');
+  });
+  return replica;
+}
 
 const npm = (...args: string[]) =>
   new Program('npm', args, { cwd: repository, env: { ...stack.env, npm_config_update_notifier: 'false' } });
@@ -140,29 +153,54 @@ test('a bus that dies is started again, and the reply in progress is not asked t
   expect(model.chats).toHaveLength(2);
 });
 
+test('after a restart of the bus, a router that is slow to reconnect keeps its runs', async () => {
+  await stack.launch();
+  const replica = await addRouter();
+  while (!replica.output.includes('start_turn')) {
+    model.willReply({ text: ['Half', ' more'], holdAfter: 1 });
+    const { id } = await stack.call('chat_send', { message: 'Go', wait: false });
+    await stack.lastMessageReads(id, 'Half');
+  }
+  const asked = model.chats.length;
+  replica.signalGroup('SIGSTOP');
+  process.kill(busPid(), 'SIGKILL');
+  await stack.launcher.prints(/starting it again/);
+  const threads = await eventually(() => stack.call('chat_list', {}));
+  await sleep(500);
+  replica.signalGroup('SIGCONT');
+
+  for (const chat of model.chats) chat.release();
+  for (const { id } of threads) expect((await stack.settled(id)).messages[1]?.content).toBe('Half more');
+  expect(model.chats).toHaveLength(asked);
+});
+
+test('a message that a frozen router did not take in time is refused, and never stored later', async () => {
+  await stack.launch();
+  const replica = await addRouter();
+  replica.signalGroup('SIGSTOP');
+  const sends = Array.from({ length: 16 }, (_, n) => stack.call('chat_send', { message: `m${n}`, wait: false }));
+  await sleep(9500);
+  replica.signalGroup('SIGCONT');
+  const accepted = (await Promise.allSettled(sends)).flatMap((send) =>
+    send.status === 'fulfilled' ? send.value.id : [],
+  );
+  expect(accepted.length).toBeLessThan(sends.length);
+  expect((await stack.call('chat_list', {})).map(({ id }) => id).sort()).toEqual(accepted.sort());
+});
+
 test('a router that is frozen is replaced, and on waking cannot write over its successor', async () => {
   const { launcher } = await stack.launch();
   model.willReply({ text: ['Stale', ' answer'], holdAfter: 1 }, { text: ['Fresh answer'] });
   const { id } = await stack.call('chat_send', { message: 'Go', wait: false });
   await stack.lastMessageReads(id, 'Stale');
-  const replica = stack.cli(['container', 'run', 'router'], { TMPDIR: stack.home });
-  try {
-    await replica.prints(/started/);
-    // A replica that has never heard from the gateway would wait for it, and the gateway is frozen too.
-    await eventually(async () => {
-      await stack.call('list_agents', {});
-      expect(replica.output).toContain('catalog');
-    });
-    process.kill(launcher.pid, 'SIGSTOP');
-    await replica.prints(/step ended/);
-    model.chats[0]!.release();
-    process.kill(launcher.pid, 'SIGCONT');
-    for (let ask = 0; ask < 20; ask++)
-      expect((await stack.settled(id)).messages[1]).toMatchObject({ content: 'Fresh answer', attempt: 2 });
-    expect(launcher.output).not.toContain('step ended');
-  } finally {
-    await replica.end();
-  }
+  const replica = await addRouter();
+  process.kill(launcher.pid, 'SIGSTOP');
+  await replica.prints(/step ended/);
+  model.chats[0]!.release();
+  process.kill(launcher.pid, 'SIGCONT');
+  for (let ask = 0; ask < 20; ask++)
+    expect((await stack.settled(id)).messages[1]).toMatchObject({ content: 'Fresh answer', attempt: 2 });
+  expect(launcher.output).not.toContain('step ended');
 });
 
 test('a database that is damaged, or from a newer version, is refused by name and left as it is', async () => {

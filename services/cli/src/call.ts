@@ -1,7 +1,7 @@
 import { readOwnerToken } from '@orchestrator/common/disk';
 import { Client, operationsByName, OrchestratorError, parseInput } from '@orchestrator/proto';
 import type { Setup } from './setup.ts';
-import { runningStack } from './state/stack-lock.ts';
+import { requireStack } from './state/stack-lock.ts';
 
 export async function call({ layout }: Setup, name: string | undefined, json: string): Promise<void> {
   if (name === undefined) {
@@ -13,10 +13,8 @@ export async function call({ layout }: Setup, name: string | undefined, json: st
   if (!operation)
     throw new OrchestratorError('not_found', `There is no operation ${name}.`, 'Run `call` alone for the list.');
   const input = parseInput(operation, parseJson(json));
-  const stack = runningStack(layout);
-  if (!stack)
-    throw new OrchestratorError('unavailable', 'The orchestrator is not running.', 'Start it with `npm start`.');
-  const output = await new Client(stack.origin, readOwnerToken(layout)).call(operation, input);
+
+  const output = await new Client(requireStack(layout).origin, readOwnerToken(layout)).call(operation, input);
   console.log(JSON.stringify(output, null, 2));
 }
 

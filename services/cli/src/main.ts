@@ -27,6 +27,13 @@ program
   .description('stop the stack that `start` is running')
   .action(async () => (await import('./launcher/stop.ts')).stop(setup()));
 program
+  .command('status')
+  .description('say where the stack runs; exits with 1 if it does not')
+  .action(async () => {
+    const { origin } = (await import('./state/stack-lock.ts')).requireStack(setup().layout);
+    console.log(`${product.title} is running at ${origin}.`);
+  });
+program
   .command('call')
   .description('call an operation as the owner and print its result; with none, list them')
   .argument('[operation]', 'such as chat_send')

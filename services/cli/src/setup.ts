@@ -1,8 +1,7 @@
-import { type Environment, Layout, readEnvFile } from '@orchestrator/common/disk';
+import { type Environment, isSecretName, Layout, readEnvFile } from '@orchestrator/common/disk';
 import { OrchestratorError } from '@orchestrator/proto';
 
 const defaultPort = 8787;
-const secretName = /KEY|TOKEN|SECRET|PASSWORD|^OPENAI_/i;
 
 /** How this stack is set up, fixed at start. */
 export interface Setup {
@@ -17,7 +16,9 @@ export interface Setup {
 export function readSetup(distDir: string): Setup {
   const shell = Object.fromEntries(Object.entries(process.env).filter(([, value]) => value));
   // Out of the process, so that no SDK picks one up by itself and no child process inherits one.
-  for (const name of Object.keys(shell)) if (secretName.test(name)) Reflect.deleteProperty(process.env, name);
+  for (const name of Object.keys(shell)) {
+    if (isSecretName(name) || name.startsWith('OPENAI_')) Reflect.deleteProperty(process.env, name);
+  }
 
   const variables = { ...readEnvFile(new Layout(distDir, shell).envFile), ...shell };
   const layout = new Layout(distDir, { ...variables, AGENT_ORCHESTRATOR_HOME: shell.AGENT_ORCHESTRATOR_HOME });

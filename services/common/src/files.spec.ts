@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test } from '@jest/globals';
 import { limits } from '@orchestrator/proto';
-import { readEnvFile } from './files.ts';
+import { readEnvFile, readSettingsFile } from './files.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'files-'));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -20,6 +20,11 @@ test.each([
   ['lower case', 'my_key=é1'],
 ])('an env file with %s reads like a clean one', (_, content) => {
   expect(read(content)).toEqual({ MY_KEY: 'é1' });
+});
+
+test('line ends are read as LF, since the YAML parser takes a lone CR for text', () => {
+  read('a\rb\r\nc');
+  expect(readSettingsFile(join(folder, '.env'))).toBe('a\nb\nc');
 });
 
 test('a file over the limit is refused by name', () => {

@@ -10,7 +10,7 @@ export function errorCode(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException | undefined)?.code;
 }
 
-/** Reads a small file that a person may have edited, in whichever encoding its BOM names. */
+/** Reads a small file that a person may have edited, in whichever encoding its BOM names and with any line ends. */
 export function readSettingsFile(path: string): string | undefined {
   let bytes: Buffer | undefined;
   try {
@@ -23,7 +23,7 @@ export function readSettingsFile(path: string): string | undefined {
       'Check that it is a file and that your user may read it.',
     );
   }
-  if (bytes) return legacyHookDecode(bytes);
+  if (bytes) return legacyHookDecode(bytes).replaceAll(/\r\n?/g, '\n');
   throw new OrchestratorError(
     'too_large',
     `${basename(path)} is over the limit of ${String(limits.configBytes / MiB)} MiB.`,

@@ -4,6 +4,10 @@ import type { ServiceName } from '@orchestrator/proto';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
+export function isSecretName(variable: string): boolean {
+  return /KEY|TOKEN|SECRET|PASSWORD/i.test(variable);
+}
+
 /** Where a stack keeps things. Nothing here depends on the directory that a command is run in. */
 export class Layout {
   /** The built product: code, GUI and migrations. */

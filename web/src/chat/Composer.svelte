@@ -21,6 +21,11 @@
     if (!(await chat.send(message))) drafts[key] = message + drafts[key];
   }
 
+  function stop(): void {
+    field.focus();
+    void chat.stop();
+  }
+
   function sendOnEnter(event: KeyboardEvent): void {
     if (event.key !== 'Enter' || event.shiftKey || event.isComposing) return;
     event.preventDefault();
@@ -33,11 +38,12 @@
     bind:this={field}
     bind:value={() => draft, (text) => (drafts[draftKey] = text)}
     rows="1"
+    dir="auto"
     aria-label="Message"
     placeholder={chat.thread?.busy ? 'Queue another message' : 'Send a message'}
     onkeydown={sendOnEnter}></textarea>
   {#if chat.thread?.busy}
-    <button class="button" onclick={() => chat.stop()}><Square size={11} fill="currentColor" /> Stop</button>
+    <button class="button" onclick={stop}><Square size={11} fill="currentColor" /> Stop</button>
   {/if}
   <button class="button primary icon" aria-label="Send" disabled={!draft.trim()} onclick={send}>
     <ArrowUp size={18} />

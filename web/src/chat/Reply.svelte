@@ -1,6 +1,7 @@
 <script lang="ts">
   import { isOpen, type Message } from '@orchestrator/proto';
   import Markdown from '../markdown/Markdown.svelte';
+  import { chat } from '../state/chat.svelte.ts';
   import CopyButton from '../ui/CopyButton.svelte';
   import Notice from '../ui/Notice.svelte';
   import Reasoning from './Reasoning.svelte';
@@ -21,7 +22,14 @@
 <article aria-label={name} aria-busy={open}>
   <header>
     {#if open}
-      <ThinkingChip {name} phase={message.thinkingPhase} since={message.thinkingStartedAt ?? message.createdAt} />
+      <ThinkingChip
+        {name}
+        phase={chat.offline ? 'offline' : message.thinkingPhase}
+        since={message.thinkingStartedAt ?? message.createdAt}
+      />
+      {#if message.thinkingPhase === 'queued'}
+        <button class="button quiet small" onclick={() => chat.stop(message.runId)}>Cancel</button>
+      {/if}
     {:else}
       <span class="name truncate">{name}</span>
       {#if message.phase !== 'control' && message.speaker !== name}<span class="badge">{message.speaker}</span>{/if}
@@ -37,11 +45,14 @@
     <Notice tone="danger" title={message.error} lines={[message.nextStep]}>
       {#if onRetry}<button class="button small" onclick={onRetry}>Try again</button>{/if}
     </Notice>
-  {:else if !open && message.phase !== 'control'}
+  {:else if !open}
     <footer class="muted">
-      {#if message.content}<CopyButton text={message.content} label="Copy reply" />{/if}
+      {#if message.content && message.phase !== 'control'}<CopyButton text={message.content} label="Copy reply" />{/if}
       {#if message.chip}<span class="badge">{message.chip}</span>{/if}
       {figures.join(' · ')}
+      {#if onRetry && (message.phase === 'control' || !message.content)}<button class="button small" onclick={onRetry}>
+          Try again
+        </button>{/if}
     </footer>
   {/if}
 </article>

@@ -1,11 +1,12 @@
 <script lang="ts">
   import type { Message } from '@orchestrator/proto';
 
-  type Phase = NonNullable<Message['thinkingPhase']>;
+  type Phase = NonNullable<Message['thinkingPhase']> | 'offline';
 
   const { name, phase = 'waiting', since }: { name: string; phase: Phase | undefined; since: number } = $props();
 
   const words: Record<Phase, string> = {
+    offline: 'Connection lost',
     queued: 'Queued',
     waiting: 'Waiting for the model',
     resuming: 'Starting over after an interruption',

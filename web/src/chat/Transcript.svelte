@@ -44,7 +44,7 @@
     {/if}
     {#each thread.messages as message (message.id)}
       {#if message.role === 'user'}
-        <article class="question" aria-label="You">{message.content}</article>
+        <article class="question" aria-label="You" dir="auto">{message.content}</article>
       {:else}
         <Reply
           {message}

@@ -1,17 +1,24 @@
 <!-- @component Model output. It becomes elements that we choose, token by token, and is never parsed as HTML. -->
 <script lang="ts">
-  import { BlockReader, readBlocks } from './block-reader.ts';
+  import { BlockReader } from './block-reader.ts';
+  import { Paced } from './paced.svelte.ts';
   import Tokens from './Tokens.svelte';
 
   const { text, streaming = false }: { text: string; streaming?: boolean } = $props();
 
+  /** Several times what a model writes in one reply. Drawing more as Markdown would freeze the page. */
+  const longestDrawn = 200_000;
   const reader = new BlockReader();
+  const paced = new Paced(() => text);
+  const shown = $derived(streaming ? paced.current : text);
+  const drawn = $derived(shown.slice(0, longestDrawn));
 </script>
 
 <div class="markdown">
   <!-- Thousands of nested quotes overflow the parser's stack. -->
   <svelte:boundary>
-    <Tokens tokens={streaming ? reader.read(text) : readBlocks(text)} />
+    <Tokens tokens={reader.read(drawn, streaming)} />
+    {#if shown.length > longestDrawn}<p class="plain">{shown.slice(longestDrawn)}</p>{/if}
     {#snippet failed()}<p class="plain">{text}</p>{/snippet}
   </svelte:boundary>
 </div>
@@ -49,6 +56,14 @@
 
       li + li {
         margin-top: var(--space-1);
+      }
+
+      li.task {
+        list-style: none;
+      }
+
+      a:not([href]) {
+        color: inherit;
       }
 
       li::marker {

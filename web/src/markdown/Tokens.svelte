@@ -22,7 +22,7 @@
   {#if token.type === 'text'}
     {#if token.tokens}<Tokens tokens={token.tokens} />{:else}{decodeHTMLStrict(token.raw)}{/if}
   {:else if token.type === 'paragraph'}
-    <p><Tokens tokens={token.tokens} /></p>
+    <p dir="auto"><Tokens tokens={token.tokens} /></p>
   {:else if token.type === 'strong' || token.type === 'em' || token.type === 'del' || token.type === 'blockquote'}
     <svelte:element this={token.type}><Tokens tokens={token.tokens} /></svelte:element>
   {:else if token.type === 'heading'}
@@ -33,7 +33,9 @@
     <code>{token.text}</code>
   {:else if token.type === 'list'}
     <svelte:element this={token.ordered ? 'ol' : 'ul'} start={token.ordered ? Number(token.start) : undefined}>
-      {#each token.items as item, position (position)}<li><Tokens tokens={item.tokens} /></li>{/each}
+      {#each token.items as item, position (position)}<li class={{ task: item.task }} dir="auto">
+          <Tokens tokens={item.tokens} />
+        </li>{/each}
     </svelte:element>
   {:else if token.type === 'checkbox'}
     {token.checked ? '☑ ' : '☐ '}
@@ -57,6 +59,8 @@
     </a>
   {:else if token.type === 'br' || token.type === 'hr'}
     <svelte:element this={token.type} />
+  {:else if token.type === 'html' && /^<br\s*\/?>$/i.test(token.raw)}
+    <br />
   {:else if token.type === 'html'}
     <svelte:element this={token.block ? 'p' : 'span'} class="plain">{token.raw.trimEnd()}</svelte:element>
   {:else if token.type === 'escape'}

@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
-import { BlockReader, readBlocks } from './block-reader.ts';
+import { BlockReader } from './block-reader.ts';
+import { readBlocks } from './read-blocks.ts';
 
 const blocks = [
   '# Title',
@@ -27,6 +28,14 @@ test('reading a text as it grows gives the blocks of reading it whole', async ()
     },
   );
   await fc.assert(property, { seed: 1, numRuns: 200 });
+});
+
+test('formulas and footnotes are kept as written', () => {
+  expect([...readBlocks('So \\[ a*b*c \\]\n\n[^n]: note')]).toMatchObject([
+    { tokens: [{ text: 'So ' }, { type: 'codespan', text: '\\[ a*b*c \\]' }] },
+    { type: 'space' },
+    { type: 'paragraph', text: '[^n]: note' },
+  ]);
 });
 
 test('finished blocks are not read again, until the text starts over', () => {

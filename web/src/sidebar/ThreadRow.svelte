@@ -60,7 +60,7 @@
 
   @media (hover: hover) {
     li:not(:hover, :focus-within) button {
-      width: 0;
+      max-width: 0;
       opacity: 0;
     }
   }

@@ -25,6 +25,7 @@ class Chat {
   /** Pages beyond the one that `sync` brings. */
   private olderThreads = $state.raw<ThreadSummary[]>([]);
   private reachedOldest = $state(false);
+  private opening: Promise<unknown> | undefined;
   private synced = $state.raw<{ threadId: string | undefined }>();
 
   offline = $state.raw<Problem>();
@@ -52,6 +53,7 @@ class Chat {
       if (event.type === 'thread.deleted') this.olderThreads = this.olderThreads.filter(({ id }) => id !== event.id);
       if (event.type === 'sync' || event.type === 'catalog.changed') void catalog.refresh();
       if (event.type === 'sync') {
+        session.accept();
         this.synced = { threadId };
         this.offline = undefined;
         if (this.failure?.code === 'unavailable') this.failure = undefined;
@@ -69,10 +71,11 @@ class Chat {
     this.picked = { ...choice, threadId: route.threadId };
   }
 
-  /** True once the message is stored. */
-  send(message: string): Promise<boolean> {
-    return this.attempt(async () => {
-      const threadId = route.threadId;
+  /** True once the message is stored. It waits for a new chat's first message, so that it joins that thread. */
+  async send(message: string): Promise<boolean> {
+    if (route.threadId === undefined) await this.opening;
+    const threadId = route.threadId;
+    const sent = this.attempt(async () => {
       const thread = await session.client.call(operations.chat_send, {
         message,
         thread_id: threadId,
@@ -83,13 +86,14 @@ class Chat {
       this.view = { ...this.view, thread };
       route.open(thread.id);
     });
+    if (threadId === undefined) this.opening = sent;
+    return sent;
   }
 
-  /** Latest first, so that no queued turn gets to start. */
-  stop(): Promise<boolean> {
-    const runIds = (this.thread?.messages ?? []).filter(isOpen).map(({ runId }) => runId);
+  /** With no run named, stops the reply being written. Queued ones go on. */
+  stop(runId = this.thread?.messages.find(isOpen)?.runId): Promise<boolean> {
     return this.attempt(async () => {
-      for (const run_id of runIds.reverse()) await session.client.call(operations.cancel_run, { run_id });
+      if (runId) await session.client.call(operations.cancel_run, { run_id: runId });
     });
   }
 

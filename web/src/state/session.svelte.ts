@@ -23,12 +23,16 @@ class Session {
     this.refused = !/^[ -~]+$/.test(token);
     if (this.refused) return;
     this.token = token;
-    localStorage.setItem(storageKey, token);
+  }
+
+  /** A token is kept only once it has worked, so that a wrong link cannot sign the browser out. */
+  accept(): void {
+    if (this.token) localStorage.setItem(storageKey, this.token);
   }
 
   refuse(): void {
-    localStorage.removeItem(storageKey);
-    this.token = null;
+    if (localStorage.getItem(storageKey) === this.token) localStorage.removeItem(storageKey);
+    this.token = localStorage.getItem(storageKey);
     this.refused = true;
   }
 }

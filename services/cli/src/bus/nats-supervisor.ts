@@ -12,7 +12,7 @@ import { busAnswers } from './probe.ts';
 
 const restartDelayMs = 300;
 
-export const natsPidFile = (layout: Layout): string => join(layout.serviceDir('nats'), 'nats.pid');
+const natsPidFile = (layout: Layout): string => join(layout.serviceDir('nats'), 'nats.pid');
 
 /** Runs nats-server as a child, and starts it again if it dies. */
 export class NatsSupervisor {
@@ -79,14 +79,18 @@ export class NatsSupervisor {
 }
 
 /**
- * Ends the bus of a launcher that was killed outright. The stack must not be running.
- * The recorded id is trusted only while a bus accepts our password, since ids are reused.
+ * The bus of a launcher that was killed outright. No launcher may be running. Ids are reused, so the recorded one
+ * is trusted only while a bus accepts our password, and is forgotten otherwise.
  */
-export async function endOrphanedBus(layout: Layout): Promise<void> {
+export async function orphanedBusPid(layout: Layout): Promise<number | undefined> {
   const pid = Number(readSettingsFile(natsPidFile(layout)));
-  if (pid && (await busAnswers(layout))) {
-    process.kill(pid, 'SIGKILL');
-    while (await busAnswers(layout)) await sleep(20);
-  }
+  if (pid && (await busAnswers(layout))) return pid;
   rmSync(natsPidFile(layout), { force: true });
+  return undefined;
+}
+
+export async function endOrphanedBus(layout: Layout): Promise<void> {
+  const pid = await orphanedBusPid(layout);
+  if (pid) process.kill(pid, 'SIGKILL');
+  while (await orphanedBusPid(layout)) await sleep(20);
 }

@@ -1,6 +1,7 @@
-import { chmodSync, chownSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { chmodSync, chownSync, mkdirSync, readdirSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { natsPidFile } from '../bus/nats-supervisor.ts';
+import { OrchestratorError } from '@orchestrator/proto';
+import { orphanedBusPid } from '../bus/nats-supervisor.ts';
 import type { Setup } from '../setup.ts';
 import { makeFolders, makeSecrets, stateFolders } from '../state/prepare-state.ts';
 import { alreadyRunning, runningStack } from '../state/stack-lock.ts';
@@ -15,8 +16,13 @@ export async function init(setup: Setup): Promise<void> {
 
   const stack = runningStack(layout);
   if (stack?.startedBy === 'npm') throw alreadyRunning(layout, stack);
-  // Left by a killed `npm start`, it would now be taken for the id of the container's bus.
-  rmSync(natsPidFile(layout), { force: true });
+  if (await orphanedBusPid(layout)) {
+    throw new OrchestratorError(
+      'conflict',
+      'The bus of a killed `npm start` is still running.',
+      'End it with `npm run gui:stop`.',
+    );
+  }
   await makeSecrets(layout);
 }
 

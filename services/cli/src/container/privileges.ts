@@ -7,6 +7,7 @@ const dockerSocket = '/var/run/docker.sock';
  * Compose cannot do this itself: it would have to know the user before `init` has looked.
  */
 export function becomeOwnerOf(folder: string): void {
+  if (process.getuid?.() !== 0) return;
   const { uid, gid } = statSync(folder);
   process.setgroups?.(existsSync(dockerSocket) ? [statSync(dockerSocket).gid] : []);
   process.setgid?.(gid);

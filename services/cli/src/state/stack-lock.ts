@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { errorCode, type Layout, readSettingsFile, writePrivateFile } from '@orchestrator/common/disk';
 import { OrchestratorError } from '@orchestrator/proto';
@@ -17,6 +17,9 @@ export function originOf(port: number): string {
 const lockFile = (layout: Layout): string => join(layout.stateDir, 'stack.lock');
 const recordFile = (layout: Layout): string => join(layout.stateDir, 'stack.json');
 
+/** Looking takes a shared lock, so that two who look do not take each other for a stack. */
+const locking = { shared: 'SELECT 1 FROM sqlite_schema', exclusive: 'PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE' };
+
 /** Keeps the lock from being collected. */
 const held: Sqlite.Database[] = [];
 
@@ -24,10 +27,10 @@ const held: Sqlite.Database[] = [];
  * SQLite serves as a portable file lock. The system releases it however its holder dies,
  * so the record beside it is never believed about a process that has gone.
  */
-function tryLock(layout: Layout, patienceMs: number): Sqlite.Database | undefined {
-  const lock = new Sqlite(lockFile(layout), { timeout: patienceMs });
+function tryLock(layout: Layout, mode: keyof typeof locking): Sqlite.Database | undefined {
+  const lock = new Sqlite(lockFile(layout), { timeout: mode === 'shared' ? 0 : 200 });
   try {
-    return lock.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE');
+    return lock.exec(locking[mode]);
   } catch (error) {
     lock.close();
     if (errorCode(error) === 'SQLITE_BUSY') return undefined;
@@ -41,17 +44,24 @@ function readRecord(layout: Layout): StackRecord | undefined {
 }
 
 export function runningStack(layout: Layout): StackRecord | undefined {
-  if (!existsSync(lockFile(layout)) || tryLock(layout, 0)?.close()) return undefined;
+  if (!existsSync(lockFile(layout)) || tryLock(layout, 'shared')?.close()) return undefined;
   return readRecord(layout);
 }
 
 /** Makes this process the one stack of its state folder, until it exits. */
 export function lockStack(layout: Layout, startedBy: StackRecord['startedBy'], port: number): void {
-  // Long enough to wait out another process's `runningStack`.
-  const lock = tryLock(layout, 200);
+  const lock = tryLock(layout, 'exclusive');
   if (!lock) throw alreadyRunning(layout, readRecord(layout));
   held.push(lock);
+  process.once('exit', () => rmSync(recordFile(layout), { force: true }));
   writePrivateFile(recordFile(layout), JSON.stringify({ startedBy, pid: process.pid, origin: originOf(port) }));
+}
+
+export function requireStack(layout: Layout): StackRecord {
+  const stack = runningStack(layout);
+  if (!stack)
+    throw new OrchestratorError('unavailable', 'Agent Orchestrator is not running.', 'Start it with `npm start`.');
+  return stack;
 }
 
 export function alreadyRunning(layout: Layout, stack: StackRecord | undefined): OrchestratorError {

@@ -23,11 +23,16 @@ export interface CallOptions {
 
 /** A service's outgoing side of NATS: typed calls with deadlines, and broadcasts. */
 export class Bus {
+  isConnected = true;
+
   private constructor(
     private readonly client: ClientNats,
     readonly connection: NatsConnection,
     private readonly log: Logger,
-  ) {}
+  ) {
+    this.on('disconnect', () => (this.isConnected = false));
+    this.on('reconnect', () => (this.isConnected = true));
+  }
 
   static async connect(options: NodeConnectionOptions, log: Logger): Promise<Bus> {
     const client = new ClientNats({ ...options });

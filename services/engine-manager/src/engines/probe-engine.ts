@@ -1,12 +1,18 @@
-import { defaultBaseUrls, type EngineStatus, serverTitles } from '@orchestrator/proto';
+import { defaultBaseUrls, type EngineStatus } from '@orchestrator/proto';
 import * as z from 'zod';
 
 const timeoutMs = 2000;
 const modelList = z.object({ data: z.array(z.object({ id: z.string() })).nullable() });
 
 const engines = {
-  ollama: { healthPath: '/api/version', health: z.object({ version: z.string() }), start: 'ollama serve' },
+  ollama: {
+    title: 'Ollama',
+    healthPath: '/api/version',
+    health: z.object({ version: z.string() }),
+    start: 'ollama serve',
+  },
   llamacpp: {
+    title: 'llama-server',
     healthPath: '/health',
     health: z.object({ status: z.literal('ok') }),
     start: 'llama-server -m model.gguf',
@@ -23,8 +29,7 @@ export async function probeEngine(kind: EngineStatus['kind'], origin: string | u
 }
 
 async function examine(kind: EngineStatus['kind'], origin: string): Promise<Finding> {
-  const { healthPath, health, start } = engines[kind];
-  const title = serverTitles[kind] ?? kind;
+  const { title, healthPath, health, start } = engines[kind];
   const reply = await get(origin + healthPath);
   if (!reply) return notReady(false, `${title} does not answer at ${origin}. Start it with \`${start}\`.`);
   if (kind === 'llamacpp' && reply.status === 503) return notReady(true, `${title} is loading its model.`);

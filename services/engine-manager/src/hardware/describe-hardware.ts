@@ -59,7 +59,5 @@ function notesOn(accelerators: Accelerator[], canListGpus: boolean): string[] {
       .map(({ name }) => `The driver did not report the memory of ${name}, so the figure may be far off.`);
   }
   if (canListGpus) return ['No GPU was found. Models will run on the CPU.'];
-  return [
-    'GPUs could not be listed, because lspci is missing. Install pciutils, and use `npm start` rather than a container.',
-  ];
+  return ['GPUs could not be listed, because lspci is missing. Install pciutils; a container cannot list them.'];
 }

@@ -36,6 +36,7 @@ export class EventsController {
 
     const sync = await this.currentState(threadId);
     reply.hijack();
+    if (response.destroyed) return;
     const session = await createSession(reply.request.raw, response, { keepAlive: eventsKeepAliveMs, retry: 1000 });
     deliver = (event): unknown => {
       if (response.writableLength > limits.readerBacklogBytes) return response.destroy();

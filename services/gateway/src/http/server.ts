@@ -57,5 +57,5 @@ export async function equipServer(
     });
     proceed();
   });
-  await server.register(fastifyStatic, { root: join(layout.distDir, 'web'), wildcard: false });
+  await server.register(fastifyStatic, { root: join(layout.distDir, 'web') });
 }

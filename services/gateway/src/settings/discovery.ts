@@ -17,7 +17,9 @@ export function discoveryCandidates(setting: string | undefined): BackendSetting
     type,
     baseUrl: `http://127.0.0.1:${String(port)}/v1`,
     model: '',
-    local: true,
+    shownUrl: `http://127.0.0.1:${String(port)}/v1`,
+    // An OpenAI-style server may be a proxy to the cloud. The router also checks that the others are what they seem.
+    local: type !== 'openai',
     discovered: true,
     secretNames: [],
     needsKey: false,

@@ -1,4 +1,4 @@
-import type { Environment } from '@orchestrator/common';
+import { type Environment, isSecretName } from '@orchestrator/common';
 import { type BackendSettings, type BackendType, isLoopback } from '@orchestrator/proto';
 
 /** A provider's usual variables, which are tried for its own origin and no other. */
@@ -31,4 +31,13 @@ export function keyFor(
     secretNames,
     needsKey: providers !== undefined || (apiKeyEnv !== undefined && !isLoopback(baseUrl)),
   };
+}
+
+/** Some gateways take their key in the path. */
+export function withoutSecrets(url: string, variables: Environment): string {
+  const { origin, pathname } = new URL(url);
+  const secrets = Object.entries(variables).flatMap(([name, value]) =>
+    value && isSecretName(name) ? encodeURI(value.trim()) : [],
+  );
+  return secrets.some((secret) => secret.length > 8 && pathname.includes(secret)) ? `${origin}/…` : url;
 }

@@ -8,9 +8,11 @@ import {
   type Shares,
 } from '@orchestrator/proto';
 import { discoveryCandidates } from './discovery.ts';
-import { keyFor } from './keys.ts';
+import { keyFor, withoutSecrets } from './keys.ts';
 
 const defaultProbeTimeoutMs = 2000;
+/** A message may wait for a probe, and must be stored before its call's deadline. */
+const longestProbeTimeoutMs = 8000;
 
 /** Splits the settings by who needs them. Keys go to the router alone. */
 export function sharesOf(config: Config, variables: Environment): Shares {
@@ -39,7 +41,16 @@ function settingsFor(id: string, backend: BackendConfig, variables: Environment)
   };
   if (backend.type === 'cursor' || backend.type === 'http') {
     const model = backend.type === 'cursor' ? (backend.model ?? '') : '';
-    return { ...basics, baseUrl: '', model, local: false, secretNames: [], needsKey: false, probe: false };
+    return {
+      ...basics,
+      baseUrl: '',
+      shownUrl: '',
+      model,
+      local: false,
+      secretNames: [],
+      needsKey: false,
+      probe: false,
+    };
   }
   const baseUrl = withApiPath(backend.baseUrl ?? defaultBaseUrls[backend.type], backend.type);
   const isEngine = backend.type !== 'openai' && backend.type !== 'anthropic';
@@ -48,12 +59,13 @@ function settingsFor(id: string, backend: BackendConfig, variables: Environment)
     ...basics,
     ...keyFor({ ...backend, baseUrl }, variables),
     baseUrl,
+    shownUrl: withoutSecrets(baseUrl, variables),
     model: backend.model,
     // An `openai` address on loopback may be a proxy to the cloud.
     local: backend.local ?? (isEngine && isLoopback(baseUrl) && !isOllamaCloud),
     // A cloud is not contacted until it is asked something.
     probe: backend.probe ?? (isEngine || isLoopback(baseUrl) || backend.local === true),
-    probeTimeoutMs: backend.probeTimeoutMs ?? defaultProbeTimeoutMs,
+    probeTimeoutMs: Math.min(backend.probeTimeoutMs ?? defaultProbeTimeoutMs, longestProbeTimeoutMs),
     maxTokens: backend.maxTokens,
     contextTokens: backend.type === 'ollama' ? backend.contextTokens : undefined,
   };

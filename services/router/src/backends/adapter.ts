@@ -23,6 +23,8 @@ export interface Chunk {
 
 export interface ServedModel {
   id: string;
+  /** The `owned_by` that the server gives it. */
+  owner?: unknown;
   /** The server only forwards it to a cloud. */
   remote: boolean;
 }

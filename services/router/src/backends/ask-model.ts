@@ -20,18 +20,18 @@ export async function askModel(
   onText: (field: TextDelta['field'], text: string) => void,
 ): Promise<Completion> {
   const { settings } = backend;
-  const silence = new AbortController();
+  const hangUp = new AbortController();
   const giveUpAfter = (ms: number): NodeJS.Timeout =>
     setTimeout(() => {
       const error = `${settings.id} sent nothing for ${String(ms / minute)} minutes.`;
-      silence.abort(backendFailure(error, 'Check its server, then try again.', true));
+      hangUp.abort(backendFailure(error, 'Check its server, then try again.', true));
     }, ms);
   let timer = giveUpAfter(patienceMs.firstToken);
   let bytes = 0;
   const ending: Partial<Completion> = {};
   try {
     const adapter = await backend.adapter();
-    const signal = AbortSignal.any([request.signal, silence.signal]);
+    const signal = AbortSignal.any([request.signal, hangUp.signal]);
     for await (const chunk of adapter.chat({ ...request, signal })) {
       for (const field of ['reasoning', 'content'] as const) {
         const text = chunk[field];
@@ -54,7 +54,9 @@ export async function askModel(
   } catch (error) {
     if (request.signal.aborted) return { finishReason: 'stopped' };
     backend.forgetStatus();
-    throw explainFailure(settings, silence.signal.reason ?? error);
+    // Keeps the reason of a silence, which came first. Otherwise it frees an engine that is still writing.
+    hangUp.abort(error);
+    throw explainFailure(settings, hangUp.signal.reason);
   } finally {
     clearTimeout(timer);
   }

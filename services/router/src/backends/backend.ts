@@ -28,7 +28,7 @@ export class Backend {
     const load = adapters[type];
     if (!load) {
       throw backendFailure(
-        `This version cannot talk to ${type} backends.`,
+        `${id} is of type ${type}, which this version cannot talk to.`,
         `Use one of type ${Object.keys(adapters).join(', ')}.`,
       );
     }
@@ -45,6 +45,15 @@ export class Backend {
     void check.status.then(({ ready }) => (check.expiresAt = Date.now() + freshForMs[ready ? 'ready' : 'notReady']));
     this.check = check;
     return check.status;
+  }
+
+  /** Whether a prompt for `model` stays on machines that the owner trusts. When that cannot be told, it does not. */
+  async keepsPrivate(model: string): Promise<boolean> {
+    const { local, type, discovered, probeTimeoutMs } = this.settings;
+    if (!local || (type !== 'ollama' && !discovered)) return local;
+    const served = await (await this.adapter()).listModels(AbortSignal.timeout(probeTimeoutMs)).catch(() => []);
+    const listed = find(served, model);
+    return listed !== undefined && runsHere(this.settings, listed);
   }
 
   forgetStatus(): void {
@@ -85,11 +94,12 @@ export class Backend {
 }
 
 function describe(settings: BackendSettings, served: ServedModel[] | undefined): BackendStatus {
-  const { id, type, discovered, secretNames, needsKey, baseUrl, nickname } = settings;
+  const { id, type, discovered, secretNames, needsKey, shownUrl, nickname } = settings;
   // Behind an `openai` address may be a proxy to a paid cloud, whose other models are not for callers to pick.
-  const offered = settings.local ? (served ?? []).filter((model) => !model.remote && !/embed/i.test(model.id)) : [];
+  const offered =
+    settings.local || discovered ? (served ?? []).filter((model) => !model.remote && !/embed/i.test(model.id)) : [];
   const model = settings.model || offered[0]?.id;
-  const listed = served?.find((candidate) => candidate.id === model || candidate.id === `${String(model)}:latest`);
+  const listed = find(served ?? [], model ?? '');
   const others = type === 'llamacpp' && served?.length === 1 ? [] : offered.filter((other) => other !== listed);
   // llama-server ignores the model's name, and `openai` servers may accept names that they do not list.
   const missing = !model || (served !== undefined && !listed && (type === 'ollama' || type === 'vllm'));
@@ -99,18 +109,27 @@ function describe(settings: BackendSettings, served: ServedModel[] | undefined):
     ready: !missing,
     running: served && true,
     reason: missing ? missingModel(settings) : undefined,
-    local: settings.local && !listed?.remote,
+    local: settings.local && (!listed || runsHere(settings, listed)),
     discovered,
     capabilities: ['text'],
     writesLocalFiles: false,
     secretNames,
     needsKey,
-    baseUrl: baseUrl || undefined,
+    baseUrl: shownUrl || undefined,
     model,
     modelChoices: [...(model ? [model] : []), ...others.map((other) => other.id)],
     nickname,
     hasLogo: false,
   };
+}
+
+function find(served: ServedModel[], model: string): ServedModel | undefined {
+  return served.find(({ id }) => id === model || id === `${model}:latest`);
+}
+
+/** Any program may sit on a well-known port. llama-server and vLLM put their own names in `owned_by`. */
+function runsHere({ type, discovered }: BackendSettings, model: ServedModel): boolean {
+  return !model.remote && (!discovered || type === 'ollama' || model.owner === type);
 }
 
 function missingModel({ id, type, model }: BackendSettings): string {

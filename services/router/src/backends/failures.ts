@@ -21,17 +21,17 @@ export function cutOff({ id }: BackendSettings): OrchestratorError {
 export function explainFailure(backend: BackendSettings, error: unknown): OrchestratorError {
   if (error instanceof OrchestratorError) return error;
   if (error instanceof Refusal) return explainRefusal(backend, error);
-  const { id, baseUrl, type } = backend;
+  const { id, shownUrl, type } = backend;
   const code = networkCode(error);
   if (code === 'UND_ERR_SOCKET' || code === 'ECONNRESET') return cutOff(backend);
   if (code)
     return backendFailure(
-      `${id} does not answer at ${baseUrl} (${code}).`,
+      `${id} does not answer at ${shownUrl} (${code}).`,
       'Start its server, or correct its baseUrl.',
       true,
     );
   return backendFailure(
-    `The reply from ${baseUrl} is not what a backend of type ${type} sends.`,
+    `The reply from ${shownUrl} is not what a backend of type ${type} sends.`,
     `Check the type and baseUrl of ${id}.`,
   );
 }
@@ -67,5 +67,6 @@ function withoutKey(text: string, apiKey: string | undefined): string {
 function networkCode(error: unknown): string | undefined {
   if (!(error instanceof Error)) return undefined;
   const code = errorCode(error);
-  return typeof code === 'string' ? code : networkCode(error.cause);
+  // Node's other `ERR_` codes are about arguments, and so about what the reply held.
+  return typeof code === 'string' && /^(?!ERR_)|^ERR_(TLS|SSL)/.test(code) ? code : networkCode(error.cause);
 }

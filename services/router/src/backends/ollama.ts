@@ -1,5 +1,6 @@
-import { createInterface } from 'node:readline';
-import type { BackendSettings } from '@orchestrator/proto';
+import { pipeline } from 'node:stream';
+import { type BackendSettings, limits } from '@orchestrator/proto';
+import split from 'split2';
 import type { Dispatcher } from 'undici';
 import * as z from 'zod';
 import { type Adapter, type ChatRequest, type Chunk, Refusal, type ServedModel } from './adapter.ts';
@@ -32,7 +33,9 @@ export class OllamaAdapter implements Adapter {
     const options = { num_ctx: this.settings.contextTokens, num_predict: this.settings.maxTokens };
     // `shift` would drop the start of the prompt once the reply has filled the context.
     const input = await this.call('/api/chat', signal, { model, messages, options, truncate: false, shift: false });
-    for await (const line of createInterface({ input })) {
+    // Errors surface in the loop.
+    const lines: AsyncIterable<string> = pipeline(input, split({ maxLength: limits.requestBytes }), () => undefined);
+    for await (const line of lines) {
       if (line.trim()) yield toChunk(JSON.parse(line) as WireChunk);
     }
   }

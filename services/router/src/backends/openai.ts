@@ -12,7 +12,9 @@ interface WireChunk {
 }
 type WireDelta = Partial<Record<'content' | 'refusal' | 'reasoning' | 'reasoning_content', string | null>>;
 
-const modelList = z.object({ data: z.array(z.object({ id: z.string() })).nullable() });
+const modelList = z.object({
+  data: z.array(z.object({ id: z.string(), owned_by: z.unknown().optional() })).nullable(),
+});
 const earlyFinishes: Record<string, FinishReason> = { length: 'length', content_filter: 'filtered' };
 const longestTimerMs = 2 ** 31 - 1;
 
@@ -35,7 +37,7 @@ export class OpenAiAdapter implements Adapter {
 
   async listModels(signal: AbortSignal): Promise<ServedModel[]> {
     const body = await this.client.get('/models', { signal }).catch(rethrow);
-    return (modelList.parse(body).data ?? []).map(({ id }) => ({ id, remote: false }));
+    return (modelList.parse(body).data ?? []).map(({ id, owned_by }) => ({ id, owner: owned_by, remote: false }));
   }
 
   async *chat({ model, messages, signal }: ChatRequest): AsyncIterable<Chunk> {

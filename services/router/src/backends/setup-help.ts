@@ -1,4 +1,4 @@
-import { type BackendStatus, serverTitles } from '@orchestrator/proto';
+import { type BackendStatus } from '@orchestrator/proto';
 
 const howToGetOne = `Start one of these on this computer:
 
@@ -7,18 +7,17 @@ const howToGetOne = `Start one of these on this computer:
 - **LM Studio**: load a model and start its server
 - **vLLM**: \`vllm serve Qwen/Qwen2.5-7B-Instruct --host 127.0.0.1\``;
 
-const howToConfigure = 'copy `agents.config.example.yaml` to `agents.config.yaml` and describe it there.';
+const howToConfigure =
+  'copy `agents.config.example.yaml` to `agents.config.yaml` and list there all the backends that you want.';
 
 /** Markdown for someone who has no backend ready. */
 export function setupHelp(backends: BackendStatus[]): string {
   if (backends.length === 0) return `No backend is configured, and discovery is off. To add one, ${howToConfigure}`;
   if (!backends.every(({ discovered }) => discovered)) {
-    const reasons = backends.map(({ id, reason }) => `- **${id}**: ${reason ?? ''}`);
+    const reasons = backends.map(({ reason }) => `-  ${reason ?? ''}`);
     return `None of the backends in \`agents.config.yaml\` is ready:\n\n${reasons.join('\n')}`;
   }
-  const found = backends
-    .filter(({ running }) => running)
-    .map(({ id, reason }) => `Found ${serverTitles[id] ?? id}: ${reason ?? ''}`);
+  const found = backends.filter(({ running }) => running).map(({ reason }) => reason);
   const opening = found.length > 0 ? found.join('\n\n') : `No model server is running. ${howToGetOne}`;
   return `${opening}\n\nIt is picked up within seconds. For a cloud model or another port, ${howToConfigure}`;
 }

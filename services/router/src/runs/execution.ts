@@ -5,8 +5,8 @@ import type { Backend } from '../backends/backend.ts';
 import type { Backends } from '../backends/backends.ts';
 import { backendFailure } from '../backends/failures.ts';
 import type { Step, Thread } from '../generated/client.ts';
-import { holdsDeviceOutput } from '../threads/device-output.ts';
-import { stepMessage, summaryOf } from '../threads/views.ts';
+
+import { eventsOnEnd, stepMessage } from '../threads/views.ts';
 import { conversation } from './conversation.ts';
 import { LiveMessage } from './live-message.ts';
 import { hasEnded, progressAfter } from './progress.ts';
@@ -81,10 +81,7 @@ export class Execution {
     try {
       if (!signal.aborted) {
         const messages = conversation(history, run);
-        const backend = await this.backendFor(
-          step,
-          messages.some(({ content }) => holdsDeviceOutput(content)),
-        );
+        const backend = await this.backendFor(step);
         const request = { model: step.model ?? '', messages, signal };
         const {
           finishReason,
@@ -105,7 +102,7 @@ export class Execution {
   }
 
   /** Checked at the call, because the config may have changed since the run was accepted. */
-  private async backendFor(step: Step, localOnly: boolean): Promise<Backend> {
+  private async backendFor(step: Step): Promise<Backend> {
     if (this.claimed.run.attempt > mostAttempts) {
       const error = `This reply was interrupted ${String(mostAttempts)} times and has been given up.`;
       throw new OrchestratorError(
@@ -116,9 +113,9 @@ export class Execution {
     }
     const backend = (await this.world.backends.all()).find(({ settings }) => settings.id === step.backend);
     if (!backend) throw backendFailure(`${String(step.backend)} is no longer in the config.`, 'Pick another backend.');
-    if (localOnly && !(await backend.status()).local) {
+    if (this.claimed.localOnly && !(await backend.keepsPrivate(step.model ?? ''))) {
       throw backendFailure(
-        `${backend.settings.id} is not local, and this chat holds device output.`,
+        `${backend.settings.id} is not known to be local, and this chat holds device output.`,
         'Pick a local backend.',
       );
     }
@@ -139,14 +136,11 @@ export class Execution {
       return [];
     }
     this.live.delete(ended.position);
-    publish({ type: 'message.changed', threadId: thread.id, message: stepMessage(run, ended) });
-    if (hasEnded(progress.status)) {
-      this.threadAtEnd = thread;
-      publish({ type: 'thread.changed', thread: summaryOf(thread) });
-      publish({ type: 'run.ended', runId: run.id, status: progress.status });
-    }
-    const { backend, status, finishReason, error, durationMs } = ended;
-    log.info({ runId: run.id, backend, status, finishReason, error, durationMs }, 'step ended');
+    for (const event of eventsOnEnd(thread, { ...run, status: progress.status }, [ended])) publish(event);
+    if (hasEnded(progress.status)) this.threadAtEnd = thread;
+    // Not its error, which may quote the prompt.
+    const { backend, status, finishReason, durationMs } = ended;
+    log.info({ runId: run.id, backend, status, finishReason, durationMs }, 'step ended');
     return progress.opened;
   }
 }

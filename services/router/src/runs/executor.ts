@@ -3,11 +3,14 @@ import { Bus, replicaId, ServiceContext, withRequestId, WorkQueue } from '@orche
 import { type Message, procedures } from '@orchestrator/proto';
 import { Backends } from '../backends/backends.ts';
 import type { Run } from '../generated/client.ts';
+import { eventsOnEnd } from '../threads/views.ts';
 import { Execution, type Surroundings } from './execution.ts';
 import { hasEnded } from './progress.ts';
 import { type ClaimedRun, RunStore } from './run.store.ts';
 
-const fenceCheckMs = 2000;
+const standingCheckMs = 2000;
+/** After a restart of the bus, a living holder needs a moment to be reachable again. */
+const reconnectGraceMs = 3000;
 
 type Outcome = 'done' | 'later';
 
@@ -21,6 +24,7 @@ interface Held {
 export class Executor implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly held = new Map<string, Held>();
   private readonly world: Surroundings;
+  private reconnectedAt = 0;
 
   constructor(
     { log }: ServiceContext,
@@ -29,6 +33,7 @@ export class Executor implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly queue: WorkQueue,
     private readonly store: RunStore,
   ) {
+    bus.on('reconnect', () => (this.reconnectedAt = Date.now()));
     this.world = {
       store,
       backends,
@@ -85,11 +90,23 @@ export class Executor implements OnApplicationBootstrap, OnModuleDestroy {
   private async work(id: string): Promise<Outcome> {
     const held = this.held.get(id);
     if (held) return held.settled;
-    const run = await this.store.find(id);
-    if (!run || hasEnded(run.status)) return 'done';
-    if (await this.openMessages(run)) return 'later';
+    const run = await this.store.findWhole(id);
+    if (!run) return 'done';
+    if (hasEnded(run.status)) {
+      // Its holder may have died between the commit and telling anyone.
+      for (const event of eventsOnEnd(run.thread, run, run.steps)) this.world.publish(event);
+      if (run.thread.activeRunId) this.enqueue(run.thread.activeRunId);
+      return 'done';
+    }
+    if (await this.mayBeHeld(run)) return 'later';
     const claimed = await this.store.claim(id, run.attempt);
     return claimed ? this.hold(claimed) : 'later';
+  }
+
+  private async mayBeHeld(run: Run): Promise<boolean> {
+    if (run.holder === null) return false;
+    if (await this.openMessages(run)) return true;
+    return !this.bus.isConnected || Date.now() - this.reconnectedAt < reconnectGraceMs;
   }
 
   private hold(claimed: ClaimedRun): Promise<Outcome> {
@@ -101,15 +118,16 @@ export class Executor implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   private async execute(run: Run, execution: Execution): Promise<Outcome> {
-    // A replica that was frozen finds out here that it has been replaced, and frees the engine.
-    const fenceCheck = setInterval(() => {
-      this.store.isStillHeld(run).then(
-        (held) => {
-          if (!held) execution.abandon();
+    // Catches what the bus failed to deliver: a stop, or for a replica that was frozen, that it has been replaced.
+    const standingCheck = setInterval(() => {
+      this.store.standing(run.id).then(
+        (standing) => {
+          if (standing?.attempt !== run.attempt) execution.abandon();
+          else if (standing.stopRequested) execution.stop();
         },
         () => undefined,
       );
-    }, fenceCheckMs);
+    }, standingCheckMs);
     try {
       const thread = await execution.finish();
       if (thread?.activeRunId) this.enqueue(thread.activeRunId);
@@ -118,7 +136,7 @@ export class Executor implements OnApplicationBootstrap, OnModuleDestroy {
       this.world.log.error({ err: error, runId: run.id }, 'run not stored; it will be tried again');
       return 'later';
     } finally {
-      clearInterval(fenceCheck);
+      clearInterval(standingCheck);
       if (this.held.get(run.id)?.execution === execution) this.held.delete(run.id);
     }
   }

@@ -11,6 +11,7 @@ export type RunWithSteps = Run & { steps: Step[] };
 export interface ClaimedRun {
   run: RunWithSteps;
   history: PastTurn[];
+  localOnly: boolean;
 }
 
 export const inOrder = { orderBy: { position: 'asc' } } as const;
@@ -31,8 +32,9 @@ export class RunStore {
     return threads.flatMap(({ activeRunId }) => activeRunId ?? []);
   }
 
-  find(id: string): Promise<Run | null> {
-    return this.database.read((db) => db.run.findUnique({ where: { id } }));
+  standing(id: string): Promise<Pick<Run, 'status' | 'attempt' | 'stopRequested'> | null> {
+    const select = { status: true, attempt: true, stopRequested: true };
+    return this.database.read((db) => db.run.findUnique({ where: { id }, select }));
   }
 
   /** Takes a run for this replica, provided that it has not ended and nobody has claimed it since `attempt`. */
@@ -44,12 +46,13 @@ export class RunStore {
       });
       if (!run) return undefined;
       const steps = await db.step.findMany({ where: { runId: id }, ...inOrder });
-      return { run: { ...run, steps }, history: await historyBefore(db, run) };
+      const { localOnly } = await db.thread.findUniqueOrThrow({ where: { id: run.threadId } });
+      return { run: { ...run, steps }, history: await historyBefore(db, run), localOnly };
     });
   }
 
-  async isStillHeld({ id, attempt }: Run): Promise<boolean> {
-    return (await this.database.read((db) => db.run.count({ where: { id, attempt } }))) === 1;
+  findWhole(id: string): Promise<(RunWithSteps & { thread: Thread }) | null> {
+    return this.database.read((db) => db.run.findUnique({ where: { id }, include: { thread: true, steps: inOrder } }));
   }
 
   /**

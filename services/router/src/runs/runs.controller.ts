@@ -26,7 +26,7 @@ export class RunsController {
     caller: Caller,
   ): Promise<Output<Operations['cancel_run']>> {
     await this.executor.stop(await this.store.requestStop(id, caller));
-    return { id, status: (await this.store.find(id))?.status ?? 'cancelled' };
+    return { id, status: (await this.store.standing(id))?.status ?? 'cancelled' };
   }
 
   @Handles(procedures.liveMessages)

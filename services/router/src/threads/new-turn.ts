@@ -9,6 +9,7 @@ import { type Question, titleOf } from './question.ts';
 
 export interface NewTurn {
   runId: string;
+  notAfter: number;
   threadId: string | undefined;
   question: Question;
   pin: string;

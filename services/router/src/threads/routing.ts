@@ -7,6 +7,7 @@ export interface Choice {
   pin: string;
   model: string | undefined;
   localOnly: boolean;
+  lastBackend: string | undefined;
 }
 
 /** Pins that leave the choice to us. Late always sends `debate`, which one speaker answers. */
@@ -29,7 +30,14 @@ export async function route(backends: Backend[], choice: Choice): Promise<Plan> 
     const known = ['auto', 'local', ...backends.map(({ settings }) => settings.id)].join(', ');
     throw new OrchestratorError('invalid_input', `There is no backend "${choice.pin}".`, `Use one of: ${known}.`);
   }
-  return routeToFirstReady(candidates, choice);
+  // A local engine that is down must not send the chat so far to a cloud. That takes a pin.
+  const last = backends.find(({ settings }) => settings.id === choice.lastBackend);
+  const wasLocal = choice.lastBackend !== undefined && (last?.settings.local ?? true);
+  return routeToFirstReady(
+    candidates,
+    choice,
+    choice.localOnly || pin === 'local' || (wasLocal && automaticPins.includes(pin)),
+  );
 }
 
 /** One that is not ready is still asked: its own failure, in the thread, is more current than our last check. */
@@ -38,8 +46,7 @@ function routeToPinned(status: BackendStatus, choice: Choice): Plan {
   return single(status, choice);
 }
 
-async function routeToFirstReady(backends: Backend[], choice: Choice): Promise<Plan> {
-  const mustBeLocal = choice.localOnly || choice.pin.toLowerCase() === 'local';
+async function routeToFirstReady(backends: Backend[], choice: Choice, mustBeLocal: boolean): Promise<Plan> {
   const localFirst = backends.toSorted((a, b) => Number(b.settings.local) - Number(a.settings.local));
   const checks = localFirst.map((backend) => backend.status());
   for (const check of checks) {
@@ -50,7 +57,9 @@ async function routeToFirstReady(backends: Backend[], choice: Choice): Promise<P
   if (!statuses.some(({ ready }) => ready)) return { strategy: 'notice', text: setupHelp(statuses) };
   return {
     strategy: 'notice',
-    text: choice.localOnly ? noLocalBackend : 'No local model is ready. Start one, or pin another backend.',
+    text: choice.localOnly
+      ? noLocalBackend
+      : 'No local model is ready. Start one, or pick a remote backend by name, which sends it this chat.',
   };
 }
 

@@ -54,9 +54,13 @@ export class ThreadStore {
    */
   addTurn(turn: NewTurn, caller: Caller, begin: (claimed: ClaimedRun) => Promise<void>): Promise<StoredTurn> {
     return this.database.write(async (db) => {
+      if (Date.now() > turn.notAfter) {
+        throw new OrchestratorError('unavailable', 'The router was too busy to take the message.', 'Send it again.');
+      }
       const known = turn.threadId === undefined ? undefined : await visibleThread(db, turn.threadId, caller);
       const { thread, run } = rowsFor(turn, known ?? newThread(turn, caller));
-      if (run.status === 'running') await begin({ run, history: await historyBefore(db, run) });
+      if (run.status === 'running')
+        await begin({ run, history: await historyBefore(db, run), localOnly: thread.localOnly });
 
       const { steps, ...runRow } = run;
       const data = { ...thread, agents: thread.agents as string[] };

@@ -27,6 +27,11 @@ export class ThreadsController {
     return this.threads.startTurn(input, caller);
   }
 
+  @Handles(procedures.findTurn)
+  findTurn({ runId }: Input<typeof procedures.findTurn>): Promise<Thread | null> {
+    return this.threads.findTurn(runId);
+  }
+
   @Handles(operations.chat_get)
   get({ thread_id, before_turn }: Input<Operations['chat_get']>, caller: Caller): Promise<Thread> {
     return this.threads.get(thread_id, caller, before_turn);

@@ -4,7 +4,7 @@ import { Bus, replicaId } from '@orchestrator/common';
 import { type Caller, type Input, limits, type Message, type procedures, type Thread } from '@orchestrator/proto';
 import { Backends } from '../backends/backends.ts';
 import { Executor } from '../runs/executor.ts';
-import type { RunWithSteps } from '../runs/run.store.ts';
+import { RunStore, type RunWithSteps } from '../runs/run.store.ts';
 import type { NewTurn, StoredTurn } from './new-turn.ts';
 import { questionOf } from './question.ts';
 import { route } from './routing.ts';
@@ -17,6 +17,7 @@ export class ThreadsService {
     private readonly backends: Backends,
     private readonly bus: Bus,
     private readonly executor: Executor,
+    private readonly runs: RunStore,
     private readonly store: ThreadStore,
   ) {}
 
@@ -28,9 +29,14 @@ export class ThreadsService {
     const pin = newPin ?? known?.pin ?? 'auto';
     const model = input.model || (newPin ? undefined : (known?.model ?? undefined));
     const localOnly = question.localOnly || (known?.localOnly ?? false);
-    const plan = await route(await this.backends.all(), { pin, model, localOnly });
+    const plan = await route(await this.backends.all(), {
+      pin,
+      model,
+      localOnly,
+      lastBackend: known && summaryOf(known).lastBackend,
+    });
     const { thread, run } = await this.accept(
-      { runId: input.runId, threadId: known?.id, question, pin, model, plan },
+      { runId: input.runId, notAfter: input.notAfter, threadId: known?.id, question, pin, model, plan },
       caller,
     );
 
@@ -40,6 +46,12 @@ export class ThreadsService {
     for (const message of messages)
       this.bus.publish('events', { type: 'message.changed', threadId: thread.id, message });
     return this.present({ thread, runs: [run] }, messages);
+  }
+
+  /** What `startTurn` answered, or would have. */
+  async findTurn(runId: string): Promise<Thread | null> {
+    const run = await this.runs.findWhole(runId);
+    return run && this.present({ thread: run.thread, runs: [run] });
   }
 
   async get(id: string, caller: Caller, beforeTurn?: number): Promise<Thread> {

@@ -1,5 +1,7 @@
-import type { FinishReason, Message, ThreadSummary } from '@orchestrator/proto';
+import type { FinishReason, Message, StreamEvent, ThreadSummary } from '@orchestrator/proto';
 import type { Run, Step, Thread } from '../generated/client.ts';
+
+import { hasEnded } from '../runs/progress.ts';
 
 const chips: Partial<Record<FinishReason, string>> = {
   length: 'Cut short: the model reached its token limit',
@@ -70,6 +72,21 @@ export function stepMessage(run: Run, step: Step, waitingFor?: Message['thinking
     completionTokens: step.completionTokens ?? undefined,
     durationMs: step.durationMs ?? undefined,
   };
+}
+
+/** What readers are told when these steps have ended, and perhaps their run with them. */
+export function eventsOnEnd(thread: Thread, run: Run, steps: Step[]): StreamEvent[] {
+  const messages = steps.map((step): StreamEvent => ({
+    type: 'message.changed',
+    threadId: thread.id,
+    message: stepMessage(run, step),
+  }));
+  if (!hasEnded(run.status)) return messages;
+  return [
+    ...messages,
+    { type: 'thread.changed', thread: summaryOf(thread) },
+    { type: 'run.ended', runId: run.id, status: run.status },
+  ];
 }
 
 function chipOf({ finishReason, content, reasoning }: Step): string | undefined {

@@ -1,0 +1,25 @@
+import { tick, untrack } from 'svelte';
+
+/** Rests this many times as long as the last drawing took. */
+const restFactor = 3;
+
+/** Follows a text no faster than the page can draw it, so that typing and Stop stay quick during a long reply. */
+export class Paced {
+  current = $state('');
+  private resting = $state(false);
+
+  constructor(source: () => string) {
+    this.current = untrack(source);
+    $effect(() => {
+      if (!this.resting && source() !== this.current) void this.show(source());
+    });
+  }
+
+  private async show(text: string): Promise<void> {
+    const startedAt = performance.now();
+    this.resting = true;
+    this.current = text;
+    await tick();
+    setTimeout(() => (this.resting = false), (performance.now() - startedAt) * restFactor);
+  }
+}
