@@ -6,6 +6,7 @@ import { parseArgs } from 'node:util';
 import { ScriptedModel } from '../support/scripted-model.ts';
 import { Stack } from '../support/stack.ts';
 import { startLiteLlm } from './peers.ts';
+import { quantile } from './quantile.ts';
 import { readUntil, send } from './timed-post.ts';
 
 const { values } = parseArgs({
@@ -105,10 +106,6 @@ const mcp: Contender = async (input) => {
 };
 
 const contenders = { direct: openAi(model.baseUrl), [peer.name]: openAi(peer.baseUrl), '/api': api, '/mcp': mcp };
-
-function quantile(samples: number[], share: number) {
-  return samples.toSorted((a, b) => a - b)[Math.floor(samples.length * share)]!;
-}
 
 /** Contenders take turns within each round, so that a busy moment hits them all. The first third warms up. */
 async function measure(input: Case) {

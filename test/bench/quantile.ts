@@ -1,0 +1,3 @@
+export function quantile(samples: number[], share: number) {
+  return samples.toSorted((a, b) => a - b)[Math.floor(samples.length * share)]!;
+}
