@@ -45,8 +45,9 @@ x-service: &service
     init: { condition: service_completed_successfully }
     nats: { condition: service_started }
 
+# Each check starts a Node process, so they are rare. Docker 25 and later check every 5 s during the start period.
 x-health: &health
-  interval: 10s
+  interval: 60s
   timeout: 8s
   start_period: 30s
 

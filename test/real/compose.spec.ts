@@ -62,6 +62,7 @@ describeWith(['root', 'dockerd', 'docker', 'docker-compose'], 'docker compose up
       .withProjectName(project)
       .withEnvironment(env)
       .withDefaultWaitStrategy(Wait.forHealthCheck())
+      .withStartupTimeout(120_000)
       .withWaitStrategy('init-1', Wait.forOneShotStartup())
       .up();
     teardown.defer(async () => {

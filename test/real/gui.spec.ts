@@ -139,6 +139,20 @@ describeWith(['chromium'], 'the GUI', () => {
     await expect(world.stack.call('chat_get', { thread_id: id })).rejects.toThrow('no thread');
   });
 
+  test('a tab in the background gives up its connection, and catches up on return', async () => {
+    const become = (state: string) =>
+      page.evaluate(`Object.defineProperty(document, 'visibilityState', { value: '${state}', configurable: true });
+        document.dispatchEvent(new Event('visibilitychange'))`);
+    await page.getByText('What are we working on?').waitFor();
+    await Promise.all([
+      page.waitForEvent('requestfailed', (request) => request.url().includes('/api/events')),
+      become('hidden'),
+    ]);
+    await world.stack.call('chat_send', { message: 'While away' });
+    await become('visible');
+    await page.getByRole('link', { name: 'While away' }).waitFor();
+  });
+
   test('Copy MCP URL copies it', async () => {
     await page.getByRole('button', { name: 'Copy MCP URL' }).click();
     expect(await page.evaluate('navigator.clipboard.readText()')).toBe(`${world.stack.origin}/mcp`);
