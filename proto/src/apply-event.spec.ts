@@ -67,6 +67,11 @@ test('missed text marks the view stale, and is not papered over', () => {
   expect(after([changed({}), delta(2, 0, 'new')]).stale).toBe(true);
 });
 
+test('text from before a revision is not applied to the message after it', () => {
+  const view = after([changed({ revision: 1, reasoning: 'Let me see.' })]);
+  expect(after([changed({}), delta(1, 0, 'Let me see.')], view)).toEqual(view);
+});
+
 test('text from a replica that was replaced is ignored', () => {
   const view = after([changed({ attempt: 2 }), delta(2, 0, 'new')]);
   expect(after([changed({ attempt: 1 }), delta(1, 3, 'old')], view)).toEqual(view);

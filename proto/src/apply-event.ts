@@ -55,16 +55,24 @@ function withMessage(thread: Thread, message: Message): Thread {
 }
 
 function supersedes(next: Message, known: Message): boolean {
-  return isOpen(known) && (!isOpen(next) || (next.attempt ?? 0) > (known.attempt ?? 0));
+  return isOpen(known) && (!isOpen(next) || compareVersions(next, known) > 0);
+}
+
+type Version = Pick<Message, 'attempt' | 'revision'>;
+
+/** Offsets mean something only within one version of a message. */
+function compareVersions(a: Version, b: Version): number {
+  return (a.attempt ?? 0) - (b.attempt ?? 0) || (a.revision ?? 0) - (b.revision ?? 0);
 }
 
 function applyDelta(view: ChatView, thread: Thread, delta: TextDelta): ChatView {
   const index = thread.messages.findLastIndex(({ id }) => id === delta.messageId);
   const message = thread.messages[index];
   if (!message) return { ...view, stale: true };
-  if (!isOpen(message) || delta.attempt < (message.attempt ?? 0)) return view;
+  const ahead = compareVersions(delta, message);
+  if (!isOpen(message) || ahead < 0) return view;
   const held = message[delta.field]?.length ?? 0;
-  if (delta.attempt !== message.attempt || delta.offset > held) return { ...view, stale: true };
+  if (ahead > 0 || delta.offset > held) return { ...view, stale: true };
   const unseen = delta.text.slice(held - delta.offset);
   if (!unseen) return view;
   const messages = thread.messages.with(index, appendText(message, delta.field, unseen));

@@ -7,6 +7,7 @@ const textDeltaSchema = z.object({
   runId: z.string(),
   messageId: z.string(),
   attempt: z.number(),
+  revision: z.number().optional(),
   field: z.enum(['content', 'reasoning']),
   offset: z.number().describe('Where `text` starts in the field, in UTF-16 code units.'),
   text: z.string(),

@@ -21,6 +21,9 @@ const backendSettingsSchema = z.object({
   probeTimeoutMs: z.number(),
   maxTokens: z.number().optional(),
   contextTokens: z.number().optional(),
+  webhook: z
+    .object({ url: z.string(), method: z.string(), headers: z.record(z.string(), z.string()), timeoutMs: z.number() })
+    .optional(),
 });
 export type BackendSettings = z.infer<typeof backendSettingsSchema>;
 

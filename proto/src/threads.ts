@@ -18,6 +18,7 @@ export const messageSchema = z.object({
   phase: z.enum(['single', 'control']).optional(),
   reasoning: z.string().optional(),
   attempt: z.number().optional().describe('Rises when the reply starts over after a crash.'),
+  revision: z.number().optional().describe('Rises, within an attempt, when text already sent is rearranged.'),
   thinkingPhase: z.enum(['queued', 'waiting', 'resuming', 'reasoning', 'writing']).optional(),
   thinkingStartedAt: z.number().optional(),
   finishReason: z.enum(['complete', 'length', 'filtered', 'stopped']).optional(),

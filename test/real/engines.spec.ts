@@ -36,6 +36,7 @@ describeWith(['llama-server', 'ollama', 'chromium'], 'real engines', () => {
       backends: {
         llamacpp: { type: 'llamacpp', baseUrl: at(engines.endless), model: 'endless', apiKeyEnv: 'LLAMA_KEY' },
         ollama: { type: 'ollama', baseUrl: at(engines.ollama), model: 'endless' },
+        messages: { type: 'anthropic', baseUrl: at(engines.llamacpp), model: 'reciter' },
         keyless: { type: 'llamacpp', baseUrl: at(engines.endless), model: 'endless' },
         roomy: { type: 'ollama', baseUrl: at(engines.ollama), model: 'reciter', contextTokens: 8192 },
         brief: { type: 'ollama', baseUrl: at(engines.ollama), model: 'reciter', maxTokens: 2 },
@@ -109,6 +110,11 @@ describeWith(['llama-server', 'ollama', 'chromium'], 'real engines', () => {
     expect(long.messages[1]?.promptTokens).toBeGreaterThan(6000);
     const short = await configured.call('chat_send', { message: 'Hello', pin: 'brief' });
     expect(short.messages[1]).toMatchObject({ content: 'Local models', finishReason: 'length' });
+  });
+
+  test("the anthropic adapter reads llama-server's Messages API", async () => {
+    const { messages } = await configured.call('chat_send', { message: 'Hello', pin: 'messages' });
+    expect(messages[1]).toMatchObject({ content: answer, finishReason: 'complete', promptTokens: expect.any(Number) });
   });
 
   test('a llama-server that wants a key says so', async () => {

@@ -4,7 +4,7 @@ import { eventually } from '../support/eventually.ts';
 import type { Script } from '../support/scripted-model.ts';
 import { useScriptedStack } from '../support/scripted-stack.ts';
 
-const types = ['openai', 'vllm', 'llamacpp', 'ollama'];
+const types = ['openai', 'vllm', 'llamacpp', 'ollama', 'anthropic'];
 const world = useScriptedStack(({ baseUrl }) => ({
   backends: Object.fromEntries(types.map((type) => [type, { type, baseUrl, model: 'scripted' }])),
 }));
@@ -48,7 +48,7 @@ describe.each(types)('a backend of type %s', (pin) => {
   });
 });
 
-describe.each(['openai', 'ollama'])('failures of %s', (pin) => {
+describe.each(['openai', 'ollama', 'anthropic'])('failures of %s', (pin) => {
   test.each([
     ['cut', /broke off/],
     ['reset', /broke off/],
@@ -82,6 +82,27 @@ describe.each(['openai', 'ollama'])('failures of %s', (pin) => {
     expect((await replyTo(pin, { reasoning: ['Hmm'], end: 'length' })).chip).toMatch(/all its tokens on reasoning/);
     expect((await replyTo(pin, { toolCalls: [{ name: 'read_file', arguments: {} }] })).chip).toMatch(/empty answer/);
   });
+});
+
+test('reasoning whose tag the template opened leaves the answer, live, in the store and in later history', async () => {
+  const { stack, model } = world;
+  model.willReply({ text: ['Let me see.', '</th', 'ink>Fo', 'ur.'], paceMs: 100, holdAfter: 3 });
+  const { id: thread_id } = await stack.call('chat_send', { message: '2 + 2?', wait: false });
+  const reader = await stack.follow(thread_id);
+  await eventually(() =>
+    expect(reader.view.thread?.messages[1]).toMatchObject({ reasoning: 'Let me see.', content: 'Fo' }),
+  );
+  expect(reader.view.stale).toBeUndefined();
+  model.chats[0]!.release();
+  const { messages } = await stack.call('chat_send', { message: 'Sure?', thread_id });
+  expect(messages[1]).toMatchObject({ reasoning: 'Let me see.', content: 'Four.' });
+  expect(model.chats[1]!.body.messages[1]).toEqual({ role: 'assistant', content: 'Four.' });
+});
+
+test('Anthropic is sent its required token limit, and no key that was not given', async () => {
+  await replyTo('anthropic', { text: ['ok'] });
+  expect(world.model.chats[0]).toMatchObject({ path: '/v1/messages', body: { max_tokens: 8192 } });
+  expect(world.model.chats[0]!.headers).not.toHaveProperty('x-api-key');
 });
 
 test('Ollama is asked through its own API, and told not to cut', async () => {
@@ -210,7 +231,7 @@ test('a message at the limit is taken, a longer one refused, and a thread of the
   expect([...earlier.messages, ...thread.messages].map(({ turn }) => turn)).toEqual([1, 1, 2, 2, 3, 3, 4, 4, 5, 5]);
 });
 
-test.each(['openai', 'ollama'])('a reply from %s that never ends is stopped at the limit', async (pin) => {
+test.each(['openai', 'ollama', 'anthropic'])('a reply from %s that never ends is stopped at the limit', async (pin) => {
   const reply = await replyTo(pin, { text: Array.from({ length: 6 }, () => 'x'.repeat(MiB)), holdAfter: 5 });
   expect(reply.error).toMatch(/limit of 4 MiB/);
   await eventually(() => expect(world.model.chats[0]!.hungUp).toBe(true));

@@ -12,6 +12,7 @@ export interface Piece {
 /** How one kind of model server writes a streamed reply. */
 interface Dialect {
   contentType: string;
+  opening?: string;
   frame(value: object): string;
   piece(piece: Piece): object;
   error(message: string): object;
@@ -64,5 +65,34 @@ export const ollamaDialect: Dialect = {
   ending(reason, tokens) {
     const done_reason = reason === 'length' ? reason : 'stop';
     return this.frame({ done: true, done_reason, prompt_eval_count: promptTokens, eval_count: tokens });
+  },
+};
+
+const anthropicFrame = (value: { type?: string }) =>
+  `event: ${value.type ?? 'message_delta'}\ndata: ${JSON.stringify(value)}\n\n`;
+
+export const anthropicDialect: Dialect = {
+  contentType: 'text/event-stream',
+  opening: [{ type: 'message_start', message: { usage: { input_tokens: promptTokens } } }, { type: 'ping' }]
+    .map(anthropicFrame)
+    .join(''),
+  frame: anthropicFrame,
+  piece({ content, reasoning, toolCalls }) {
+    const text =
+      content === undefined ? { type: 'thinking_delta', thinking: reasoning } : { type: 'text_delta', text: content };
+    const delta = toolCalls
+      ? { type: 'input_json_delta', partial_json: JSON.stringify(toolCalls[0]?.arguments) }
+      : text;
+    return { type: 'content_block_delta', index: 0, delta };
+  },
+  error: (message) => ({ type: 'error', error: { type: 'api_error', message } }),
+  ending(reason, tokens) {
+    const stop_reason = { length: 'max_tokens', tool_calls: 'tool_use' }[reason] ?? 'end_turn';
+    return [
+      { type: 'message_delta', delta: { stop_reason }, usage: { output_tokens: tokens } },
+      { type: 'message_stop' },
+    ]
+      .map(anthropicFrame)
+      .join('');
   },
 };

@@ -3,7 +3,7 @@ import { createServer, type IncomingHttpHeaders, type IncomingMessage, type Serv
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ollamaDialect, openAiDialect, type Piece, type ToolCall } from './model-dialects.ts';
+import { anthropicDialect, ollamaDialect, openAiDialect, type Piece, type ToolCall } from './model-dialects.ts';
 
 /** How to answer one chat request. */
 export interface Script {
@@ -18,6 +18,8 @@ export interface Script {
   holdAfter?: number;
   /** `cut` ends the body early, `reset` the connection, and `error` reports one inside the stream. */
   end?: 'stop' | 'length' | 'cut' | 'reset' | 'error' | 'garbage';
+  /** Answers in one piece: text as it is, anything else as JSON. */
+  whole?: string | object;
   /** Answers with this in place of a stream. */
   refuse?: { status: number; message: string; headers?: Record<string, string> };
 }
@@ -31,7 +33,7 @@ export interface ReceivedChat {
   release(): void;
 }
 
-/** A model server that says what it is told to, in OpenAI's dialect or Ollama's. Unscripted, it echoes. */
+/** A model server that says what it is told to, in the dialect of OpenAI, Ollama or Anthropic. Unscripted, it echoes. */
 export class ScriptedModel {
   models = ['scripted'];
   readonly chats: ReceivedChat[] = [];
@@ -71,7 +73,7 @@ export class ScriptedModel {
   async #serve(request: IncomingMessage, response: ServerResponse) {
     const { url: path = '', headers } = request;
     this.seenHeaders.push(headers);
-    if (request.method !== 'POST') {
+    if (request.method === 'GET') {
       const page = this.#pages()[path];
       response.writeHead(page ? 200 : 404, { 'content-type': 'application/json' }).end(JSON.stringify(page ?? {}));
       return;
@@ -99,12 +101,18 @@ export class ScriptedModel {
 }
 
 async function perform(script: Script, chat: ReceivedChat, response: ServerResponse, released: Promise<unknown>) {
-  const dialect = chat.path === '/api/chat' ? ollamaDialect : openAiDialect;
+  const dialect = { '/api/chat': ollamaDialect, '/v1/messages': anthropicDialect }[chat.path] ?? openAiDialect;
   if (script.refuse) {
     const { status, message, headers } = script.refuse;
     response
       .writeHead(status, { 'content-type': 'application/json', ...headers })
       .end(JSON.stringify(dialect.error(message)));
+    return;
+  }
+  if (script.whole) {
+    if (script.holdAfter === 0) await released;
+    if (typeof script.whole === 'string') response.end(script.whole);
+    else response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(script.whole));
     return;
   }
   const pieces: Piece[] = [
@@ -113,6 +121,7 @@ async function perform(script: Script, chat: ReceivedChat, response: ServerRespo
     ...(script.toolCalls ? [{ toolCalls: script.toolCalls }] : []),
   ];
   response.writeHead(200, { 'content-type': dialect.contentType });
+  if (dialect.opening) response.write(dialect.opening);
   for (const [index, piece] of pieces.entries()) {
     if (index === script.holdAfter) await released;
     const pauseMs = index === 0 ? script.firstTokenMs : script.paceMs;

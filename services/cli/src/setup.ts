@@ -17,7 +17,7 @@ export function readSetup(distDir: string): Setup {
   const shell = Object.fromEntries(Object.entries(process.env).filter(([, value]) => value));
   // Out of the process, so that no SDK picks one up by itself and no child process inherits one.
   for (const name of Object.keys(shell)) {
-    if (isSecretName(name) || name.startsWith('OPENAI_')) Reflect.deleteProperty(process.env, name);
+    if (isSecretName(name) || /^(OPENAI|ANTHROPIC)_/.test(name)) Reflect.deleteProperty(process.env, name);
   }
 
   const variables = { ...readEnvFile(new Layout(distDir, shell).envFile), ...shell };

@@ -10,6 +10,7 @@ import {
 import { discoveryCandidates } from './discovery.ts';
 import { keyFor, withoutSecrets } from './keys.ts';
 
+const defaultWebhookTimeoutMs = 120_000;
 const defaultProbeTimeoutMs = 2000;
 /** A message may wait for a probe, and must be stored before its call's deadline. */
 const longestProbeTimeoutMs = 8000;
@@ -39,17 +40,28 @@ function settingsFor(id: string, backend: BackendConfig, variables: Environment)
     discovered: false,
     probeTimeoutMs: defaultProbeTimeoutMs,
   };
-  if (backend.type === 'cursor' || backend.type === 'http') {
-    const model = backend.type === 'cursor' ? (backend.model ?? '') : '';
+  const unchecked = {
+    ...basics,
+    baseUrl: '',
+    shownUrl: '',
+    local: false,
+    secretNames: [],
+    needsKey: false,
+    probe: false,
+  };
+  if (backend.type === 'cursor') return { ...unchecked, model: backend.model ?? '' };
+  if (backend.type === 'http') {
+    const { url, method = 'POST', headers = {}, timeoutMs = defaultWebhookTimeoutMs, local = false } = backend;
+    const lowerCased = Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]));
+    // A webhook's path and query are often its secret.
+    const { origin } = new URL(url);
     return {
-      ...basics,
-      baseUrl: '',
-      shownUrl: '',
-      model,
-      local: false,
-      secretNames: [],
-      needsKey: false,
-      probe: false,
+      ...unchecked,
+      baseUrl: origin,
+      shownUrl: origin,
+      model: id,
+      local,
+      webhook: { url, method, headers: lowerCased, timeoutMs },
     };
   }
   const baseUrl = withApiPath(backend.baseUrl ?? defaultBaseUrls[backend.type], backend.type);
@@ -64,7 +76,8 @@ function settingsFor(id: string, backend: BackendConfig, variables: Environment)
     // An `openai` address on loopback may be a proxy to the cloud.
     local: backend.local ?? (isEngine && isLoopback(baseUrl) && !isOllamaCloud),
     // A cloud is not contacted until it is asked something.
-    probe: backend.probe ?? (isEngine || isLoopback(baseUrl) || backend.local === true),
+    probe:
+      backend.probe ?? (isEngine || (backend.type === 'openai' && (isLoopback(baseUrl) || backend.local === true))),
     probeTimeoutMs: Math.min(backend.probeTimeoutMs ?? defaultProbeTimeoutMs, longestProbeTimeoutMs),
     maxTokens: backend.maxTokens,
     contextTokens: backend.type === 'ollama' ? backend.contextTokens : undefined,

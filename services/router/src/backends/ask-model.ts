@@ -1,7 +1,9 @@
-import { type FinishReason, limits, MiB, type TextDelta } from '@orchestrator/proto';
+import { type FinishReason, limits, MiB } from '@orchestrator/proto';
 import type { ChatRequest } from './adapter.ts';
 import type { Backend } from './backend.ts';
 import { backendFailure, cutOff, explainFailure } from './failures.ts';
+
+import { InlineReasoning, type TextSink } from './inline-reasoning.ts';
 
 const minute = 60_000;
 /** Loading a model and reading a long prompt on a CPU can take many minutes; a pause mid-reply cannot. */
@@ -14,11 +16,7 @@ export interface Completion {
 }
 
 /** One model turn. Resolves when the reply is whole or was stopped; any other end is an error that says why. */
-export async function askModel(
-  backend: Backend,
-  request: ChatRequest,
-  onText: (field: TextDelta['field'], text: string) => void,
-): Promise<Completion> {
+export async function askModel(backend: Backend, request: ChatRequest, sink: TextSink): Promise<Completion> {
   const { settings } = backend;
   const hangUp = new AbortController();
   const giveUpAfter = (ms: number): NodeJS.Timeout =>
@@ -28,6 +26,7 @@ export async function askModel(
     }, ms);
   let timer = giveUpAfter(patienceMs.firstToken);
   let bytes = 0;
+  const reader = new InlineReasoning(sink);
   const ending: Partial<Completion> = {};
   try {
     const adapter = await backend.adapter();
@@ -43,7 +42,7 @@ export async function askModel(
         timer.refresh();
         bytes += Buffer.byteLength(text);
         if (bytes > limits.messageBytes) throw endless(settings.id);
-        onText(field, text);
+        reader.push(field, text);
       }
       if (chunk.finishReason) ending.finishReason = chunk.finishReason;
       ending.promptTokens = tokenCount(chunk.promptTokens) ?? ending.promptTokens;
@@ -58,6 +57,7 @@ export async function askModel(
     hangUp.abort(error);
     throw explainFailure(settings, hangUp.signal.reason);
   } finally {
+    reader.end();
     clearTimeout(timer);
   }
 }

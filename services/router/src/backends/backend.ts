@@ -10,6 +10,9 @@ const adapters: Partial<Record<BackendType, (settings: BackendSettings) => Promi
   openai: openAi,
   vllm: openAi,
   llamacpp: openAi,
+  lateinfer: openAi,
+  anthropic: async (settings) => new (await import('./anthropic.ts')).AnthropicAdapter(settings),
+  http: async (settings) => new (await import('./webhook.ts')).WebhookAdapter(settings),
   ollama: async (settings) => new (await import('./ollama.ts')).OllamaAdapter(settings),
 };
 
@@ -100,7 +103,10 @@ function describe(settings: BackendSettings, served: ServedModel[] | undefined):
     settings.local || discovered ? (served ?? []).filter((model) => !model.remote && !/embed/i.test(model.id)) : [];
   const model = settings.model || offered[0]?.id;
   const listed = find(served ?? [], model ?? '');
-  const others = type === 'llamacpp' && served?.length === 1 ? [] : offered.filter((other) => other !== listed);
+  const others =
+    (type === 'llamacpp' || type === 'lateinfer') && served?.length === 1
+      ? []
+      : offered.filter((other) => other !== listed);
   // llama-server ignores the model's name, and `openai` servers may accept names that they do not list.
   const missing = !model || (served !== undefined && !listed && (type === 'ollama' || type === 'vllm'));
   return {

@@ -27,12 +27,12 @@ export function explainFailure(backend: BackendSettings, error: unknown): Orches
   if (code)
     return backendFailure(
       `${id} does not answer at ${shownUrl} (${code}).`,
-      'Start its server, or correct its baseUrl.',
+      'Start its server, or correct its address.',
       true,
     );
   return backendFailure(
     `The reply from ${shownUrl} is not what a backend of type ${type} sends.`,
-    `Check the type and baseUrl of ${id}.`,
+    `Check the type and address of ${id}.`,
   );
 }
 
@@ -44,7 +44,7 @@ function explainRefusal(backend: BackendSettings, { status, message }: Refusal):
       `${id} ${apiKey ? 'refused its key' : 'wants a key'} (HTTP ${String(status)}).`,
       secretNames[0]
         ? `Set ${secretNames[0]} in .env to a valid key.`
-        : 'Name its key in apiKeyEnv in agents.config.yaml.',
+        : `Give its key in ${type === 'http' ? 'headers' : 'apiKeyEnv'} in agents.config.yaml.`,
     );
   }
   const quote = withoutKey(message, apiKey).replaceAll(/\s+/g, ' ').slice(0, longestQuote).replace(/\.$/, '');
@@ -55,7 +55,8 @@ function explainRefusal(backend: BackendSettings, { status, message }: Refusal):
   }
   const error = `${id} reported an error${status ? ` (HTTP ${String(status)})` : ''}: ${quote}.`;
   if (status === 429) return backendFailure(error, 'Wait a little, or pick another backend.', true);
-  if (status && status < 500) return backendFailure(error, `Check the model and baseUrl of ${id}.`);
+  if (status && status < 500)
+    return backendFailure(error, `Check the ${type === 'http' ? 'url' : 'model and baseUrl'} of ${id}.`);
   return backendFailure(error, "Try again. If it repeats, check the server's log.", true);
 }
 

@@ -3,11 +3,11 @@ import OpenAI, { APIConnectionError, APIError } from 'openai';
 
 import * as z from 'zod';
 import { type Adapter, type ChatRequest, type Chunk, Refusal, type ServedModel } from './adapter.ts';
-import { lightFetch } from './http.ts';
+import { sdkOptions } from './http.ts';
 
 /** The fields that we read. Servers leave out even those that OpenAI always sends. */
 interface WireChunk {
-  choices?: { delta?: WireDelta; finish_reason?: string | null }[] | null;
+  choices?: { delta?: WireDelta; message?: WireDelta; finish_reason?: string | null }[] | null;
   usage?: { prompt_tokens?: number; completion_tokens?: number } | null;
 }
 type WireDelta = Partial<Record<'content' | 'refusal' | 'reasoning' | 'reasoning_content', string | null>>;
@@ -16,23 +16,13 @@ const modelList = z.object({
   data: z.array(z.object({ id: z.string(), owned_by: z.unknown().optional() })).nullable(),
 });
 const earlyFinishes: Record<string, FinishReason> = { length: 'length', content_filter: 'filtered' };
-const longestTimerMs = 2 ** 31 - 1;
 
 /** The Chat Completions API, which llama-server, vLLM, LM Studio and most clouds speak. */
 export class OpenAiAdapter implements Adapter {
   private readonly client: OpenAI;
 
   constructor(private readonly settings: BackendSettings) {
-    this.client = new OpenAI({
-      baseURL: settings.baseUrl,
-      // The SDK insists on a key, and a null header then keeps the stand-in from being sent.
-      apiKey: settings.apiKey ?? 'none',
-      defaultHeaders: settings.apiKey ? {} : { authorization: null },
-      maxRetries: 0,
-      timeout: longestTimerMs,
-      logLevel: 'off',
-      fetch: lightFetch,
-    });
+    this.client = new OpenAI({ ...sdkOptions(settings, 'authorization'), baseURL: settings.baseUrl });
   }
 
   async listModels(signal: AbortSignal): Promise<ServedModel[]> {
@@ -41,12 +31,24 @@ export class OpenAiAdapter implements Adapter {
   }
 
   async *chat({ model, messages, signal }: ChatRequest): AsyncIterable<Chunk> {
-    const { maxTokens, baseUrl } = this.settings;
+    const { maxTokens, baseUrl, type } = this.settings;
     // OpenAI's newer models refuse the old name, and most other servers know no other.
     const limitName = new URL(baseUrl).hostname === 'api.openai.com' ? 'max_completion_tokens' : 'max_tokens';
+    const request = { model, messages, [limitName]: maxTokens };
     try {
+      if (type === 'lateinfer') {
+        // It refuses to stream, and on Intel GPUs counts every reply as no tokens.
+        const {
+          content,
+          finishReason = 'complete',
+          promptTokens,
+          completionTokens,
+        } = toChunk(await this.client.chat.completions.create(request, { signal }));
+        yield { content, finishReason, ...(completionTokens && { promptTokens, completionTokens }) };
+        return;
+      }
       const stream: AsyncIterable<WireChunk> = await this.client.chat.completions.create(
-        { model, messages, stream: true, stream_options: { include_usage: true }, [limitName]: maxTokens },
+        { ...request, stream: true, stream_options: { include_usage: true } },
         { signal },
       );
       for await (const chunk of stream) yield toChunk(chunk);
@@ -57,7 +59,7 @@ export class OpenAiAdapter implements Adapter {
 }
 
 function toChunk({ choices, usage }: WireChunk): Chunk {
-  const { delta, finish_reason: finish } = choices?.[0] ?? {};
+  const { message, delta = message, finish_reason: finish } = choices?.[0] ?? {};
   if (finish === 'error' || finish === 'abort') throw new Refusal(undefined, `the reply ended with "${finish}"`);
   return {
     content: delta?.content ?? delta?.refusal,

@@ -83,13 +83,7 @@ export class Execution {
         const messages = conversation(history, run);
         const backend = await this.backendFor(step);
         const request = { model: step.model ?? '', messages, signal };
-        const {
-          finishReason,
-          promptTokens = null,
-          completionTokens = null,
-        } = await askModel(backend, request, (field, text) => {
-          live.append(field, text);
-        });
+        const { finishReason, promptTokens = null, completionTokens = null } = await askModel(backend, request, live);
         ending = { status: 'finished', finishReason, promptTokens, completionTokens };
       }
     } catch (cause) {

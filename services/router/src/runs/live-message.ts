@@ -1,7 +1,9 @@
 import { appendText, type Message, type StreamEvent, type TextDelta } from '@orchestrator/proto';
 
+import type { TextSink } from '../backends/inline-reasoning.ts';
+
 /** A reply being written. Its text lives here and on the bus until the step ends. */
-export class LiveMessage {
+export class LiveMessage implements TextSink {
   private unsent: TextDelta | undefined;
   private flushing: NodeJS.Immediate | undefined;
 
@@ -15,7 +17,7 @@ export class LiveMessage {
 
   /** Text goes out at once; more that arrives in the same turn of the event loop follows as one event. */
   append(field: TextDelta['field'], text: string): void {
-    const { id: messageId, runId, attempt = 0 } = this.message;
+    const { id: messageId, runId, attempt = 0, revision } = this.message;
     const offset = this.message[field]?.length ?? 0;
     this.message = appendText(this.message, field, text);
     if (this.unsent?.field === field) {
@@ -23,13 +25,30 @@ export class LiveMessage {
       return;
     }
     this.flush();
-    this.unsent = { type: 'message.delta', threadId: this.threadId, runId, messageId, attempt, field, offset, text };
+    this.unsent = {
+      type: 'message.delta',
+      threadId: this.threadId,
+      runId,
+      messageId,
+      attempt,
+      revision,
+      field,
+      offset,
+      text,
+    };
     if (this.flushing) return;
     this.flush();
     this.flushing = setImmediate(() => {
       this.flushing = undefined;
       this.flush();
     });
+  }
+
+  recastAsReasoning(): void {
+    this.unsent = undefined;
+    const { content, revision = 0 } = this.message;
+    this.message = appendText({ ...this.message, content: '', revision: revision + 1 }, 'reasoning', content);
+    this.publish({ type: 'message.changed', threadId: this.threadId, message: this.message });
   }
 
   flush(): void {
