@@ -28,6 +28,7 @@ export const messageSchema = z.object({
   promptTokens: z.number().optional(),
   completionTokens: z.number().optional(),
   durationMs: z.number().optional(),
+  omittedTurns: z.number().optional().describe("How many of the oldest turns did not fit the model's context."),
 });
 export type Message = z.infer<typeof messageSchema>;
 export type FinishReason = NonNullable<Message['finishReason']>;

@@ -99,6 +99,22 @@ describeWith(['llama-server', 'ollama', 'chromium'], 'real engines', () => {
       }
     });
 
+    test('is sent as much of a long thread as fits, and the reply says what was left out', async () => {
+      // One character is one token, and the context is 4,096.
+      const message = 'x'.repeat(1500);
+      let thread = await discovering.call('chat_send', { message, pin, model });
+      for (let turn = 2; turn <= 4; turn++)
+        thread = await discovering.call('chat_send', { message, thread_id: thread.id });
+      const replies = thread.messages.filter(({ role }) => role === 'assistant');
+      expect(replies.map(({ content, omittedTurns }) => [content, omittedTurns])).toEqual(
+        [undefined, undefined, 1, 2].map((omitted) => [answer, omitted]),
+      );
+
+      const page = await openGui(browser, discovering);
+      await page.goto(`${discovering.origin}/#/chat/${thread.id}`);
+      await page.getByText('Did not see the first 2 turns').waitFor();
+    });
+
     test('refuses a prompt that does not fit, and cuts nothing', async () => {
       const { messages } = await discovering.call('chat_send', { message: 'x'.repeat(6000), pin, model });
       expect(messages.at(-1)).toMatchObject({ status: 'error', error: expect.stringContaining('too long') });

@@ -99,6 +99,21 @@ test('reasoning whose tag the template opened leaves the answer, live, in the st
   expect(model.chats[1]!.body.messages[1]).toEqual({ role: 'assistant', content: 'Four.' });
 });
 
+test('a history that is too long is shortened from its start, but a rate limit shortens nothing', async () => {
+  const { stack, model } = world;
+  const { id: thread_id } = await stack.call('chat_send', { message: 'Q1' });
+  await stack.call('chat_send', { message: 'Q2', thread_id });
+  model.willReply({ refuse: { status: 400, message: 'This exceeds the maximum context length' } });
+  expect((await stack.call('chat_send', { message: 'Q3', thread_id })).messages.at(-1)).toMatchObject({
+    content: 'You said: Q3',
+    omittedTurns: 1,
+  });
+  expect(model.chats.at(-1)!.body.messages.map(({ content }) => content)).toEqual(['Q2', 'You said: Q2', 'Q3']);
+
+  model.willReply({ refuse: { status: 429, message: 'Too many tokens per minute' } });
+  expect((await stack.call('chat_send', { message: 'Q4', thread_id })).messages.at(-1)?.error).toContain('HTTP 429');
+});
+
 test('Anthropic is sent its required token limit, and no key that was not given', async () => {
   await replyTo('anthropic', { text: ['ok'] });
   expect(world.model.chats[0]).toMatchObject({ path: '/v1/messages', body: { max_tokens: 8192 } });

@@ -49,6 +49,11 @@
     <footer class="muted">
       {#if message.content && message.phase !== 'control'}<CopyButton text={message.content} label="Copy reply" />{/if}
       {#if message.chip}<span class="badge">{message.chip}</span>{/if}
+      {#if message.omittedTurns}
+        <span class="badge" title="They did not fit the model's context">
+          Did not see the first {message.omittedTurns === 1 ? 'turn' : `${String(message.omittedTurns)} turns`}
+        </span>
+      {/if}
       {figures.join(' · ')}
       {#if onRetry && (message.phase === 'control' || !message.content)}<button class="button small" onclick={onRetry}>
           Try again

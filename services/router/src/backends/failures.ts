@@ -5,6 +5,8 @@ import { Refusal } from './adapter.ts';
 const longestQuote = 400;
 const contextOverflow = /context (length|size|window)|maximum context|too many tokens|prompt is too long/i;
 
+export class ContextOverflow extends OrchestratorError {}
+
 export function backendFailure(error: string, nextStep: string, retryable = false): OrchestratorError {
   return new OrchestratorError('backend_failed', error, nextStep, retryable);
 }
@@ -48,10 +50,15 @@ function explainRefusal(backend: BackendSettings, { status, message }: Refusal):
     );
   }
   const quote = withoutKey(message, apiKey).replaceAll(/\s+/g, ' ').slice(0, longestQuote).replace(/\.$/, '');
-  if (contextOverflow.test(message)) {
+  // A rate limit can be worded like this too.
+  if (status !== 429 && contextOverflow.test(message)) {
     const raise =
       type === 'ollama' ? `raise contextTokens for ${id} in agents.config.yaml` : 'give the model a larger context';
-    return backendFailure(`This chat is too long for ${id}: ${quote}.`, `Send less, start a new chat, or ${raise}.`);
+    return new ContextOverflow(
+      'backend_failed',
+      `The message is too long for ${id}: ${quote}.`,
+      `Send less, or ${raise}.`,
+    );
   }
   const error = `${id} reported an error${status ? ` (HTTP ${String(status)})` : ''}: ${quote}.`;
   if (status === 429) return backendFailure(error, 'Wait a little, or pick another backend.', true);

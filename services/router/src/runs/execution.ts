@@ -8,6 +8,7 @@ import type { Step, Thread } from '../generated/client.ts';
 
 import { eventsOnEnd, stepMessage } from '../threads/views.ts';
 import { conversation } from './conversation.ts';
+import { askWithWhatFits } from './fit-history.ts';
 import { LiveMessage } from './live-message.ts';
 import { hasEnded, progressAfter } from './progress.ts';
 import type { ClaimedRun, RunStore } from './run.store.ts';
@@ -80,11 +81,24 @@ export class Execution {
     let ending: Partial<Step> = { status: 'finished', finishReason: 'stopped' };
     try {
       if (!signal.aborted) {
-        const messages = conversation(history, run);
         const backend = await this.backendFor(step);
-        const request = { model: step.model ?? '', messages, signal };
-        const { finishReason, promptTokens = null, completionTokens = null } = await askModel(backend, request, live);
-        ending = { status: 'finished', finishReason, promptTokens, completionTokens };
+        const {
+          finishReason,
+          promptTokens = null,
+          completionTokens = null,
+          omittedTurns,
+        } = await askWithWhatFits(
+          conversation(history, run),
+          (messages) => askModel(backend, { model: step.model ?? '', messages, signal }, live),
+          () => live.message === waiting,
+        );
+        ending = {
+          status: 'finished',
+          finishReason,
+          promptTokens,
+          completionTokens,
+          omittedTurns: omittedTurns || null,
+        };
       }
     } catch (cause) {
       const { error, nextStep } = reportProblem(this.world.log, cause);

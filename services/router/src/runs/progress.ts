@@ -21,6 +21,7 @@ export function openSteps(runId: string, plan: Plan, steps: readonly Step[]): St
     promptTokens: null,
     completionTokens: null,
     durationMs: null,
+    omittedTurns: null,
     createdAt: new Date(),
     ...next,
     nickname: ('backend' in next ? next.nickname : undefined) ?? null,

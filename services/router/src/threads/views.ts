@@ -71,6 +71,7 @@ export function stepMessage(run: Run, step: Step, waitingFor?: Message['thinking
     promptTokens: step.promptTokens ?? undefined,
     completionTokens: step.completionTokens ?? undefined,
     durationMs: step.durationMs ?? undefined,
+    omittedTurns: step.omittedTurns ?? undefined,
   };
 }
 
