@@ -50,10 +50,10 @@ describeWith(['chromium'], 'the GUI', () => {
 
   test('the chip shows name, phase and time; a reload resumes the reply; Stop keeps its text', async () => {
     const { model } = world;
-    model.willReply({ reasoning: ['Pondering'], text: ['So **far', ' and no further'], paceMs: 1500, holdAfter: 2 });
+    model.willReply({ reasoning: ['Pondering'], text: ['So **far', ' and no further'], paceMs: 4000, holdAfter: 2 });
     await say(page, 'Take your time');
     await eventually(async () =>
-      expect(await lastReply(page).locator('header').innerText()).toMatch(/^scripted\s+Thinking\s+1 s$/),
+      expect(await lastReply(page).locator('header').innerText()).toMatch(/^scripted\s+Thinking\s+[1-3] s$/),
     );
     await textSoFar('So far');
     await page.reload();

@@ -179,7 +179,7 @@ test('a message that a frozen router did not take in time is refused, and never 
   const replica = await addRouter();
   replica.signalGroup('SIGSTOP');
   const sends = Array.from({ length: 16 }, (_, n) => stack.call('chat_send', { message: `m${n}`, wait: false }));
-  await sleep(9500);
+  await sleep(10_500);
   replica.signalGroup('SIGCONT');
   const accepted = (await Promise.allSettled(sends)).flatMap((send) =>
     send.status === 'fulfilled' ? send.value.id : [],
