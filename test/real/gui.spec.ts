@@ -153,6 +153,16 @@ describeWith(['chromium'], 'the GUI', () => {
     await page.getByRole('link', { name: 'While away' }).waitFor();
   });
 
+  test('the end of the thread stays in view when the composer grows', async () => {
+    world.model.willReply({ text: ['A line.\n\n'.repeat(60)] });
+    await say(page, 'Go on');
+    await finishedReply(page);
+    await page.getByRole('textbox').fill('A draft\n'.repeat(8));
+    const hiddenBelow =
+      "(({ scrollHeight, scrollTop, clientHeight }) => scrollHeight - scrollTop - clientHeight)(document.querySelector('main section'))";
+    await eventually(async () => expect(await page.evaluate<number>(hiddenBelow)).toBeLessThan(2), 3000);
+  });
+
   test('Copy MCP URL copies it', async () => {
     await page.getByRole('button', { name: 'Copy MCP URL' }).click();
     expect(await page.evaluate('navigator.clipboard.readText()')).toBe(`${world.stack.origin}/mcp`);

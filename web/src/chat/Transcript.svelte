@@ -8,6 +8,7 @@
 
   const nearEndPx = 40;
   let viewport: HTMLElement;
+  let viewportHeight = $state(0);
   let contentHeight = $state(0);
   let following = $state(true);
   let lastTop = 0;
@@ -27,7 +28,7 @@
   });
 
   $effect(() => {
-    if (following && contentHeight) viewport.scrollTop = viewport.scrollHeight;
+    if (following && contentHeight && viewportHeight) viewport.scrollTop = viewport.scrollHeight;
   });
 
   function askAgain(runId: string): void {
@@ -37,7 +38,7 @@
 </script>
 
 <!-- svelte-ignore a11y_no_noninteractive_tabindex (a scrolling region must be reachable by keyboard) -->
-<section bind:this={viewport} aria-label="Messages" tabindex="0" {onscroll}>
+<section bind:this={viewport} bind:clientHeight={viewportHeight} aria-label="Messages" tabindex="0" {onscroll}>
   <div class="column messages" bind:clientHeight={contentHeight}>
     {#if thread.earlierBefore}
       <button class="button earlier" onclick={() => chat.loadEarlierTurns()}>Show earlier messages</button>
