@@ -41,6 +41,23 @@ export const actionSchemas = {
     sandbox: sandboxSchema,
     hostWide: z.boolean().describe('It installs something for the whole computer, which no sandbox can do.'),
   }),
+  download: z.object({
+    kind: z.literal('download'),
+    modelId: z.string(),
+    hfRepo: z.string(),
+    revision: z.string().describe('A commit.'),
+    files: z.array(z.string()),
+    bytes: z.number(),
+    dest: z.string(),
+  }),
+  pull: z.object({ kind: z.literal('pull'), model: z.string(), origin: z.string().describe("Ollama's.") }),
+  fetchEngine: z.object({
+    kind: z.literal('fetch_engine'),
+    engine: z.enum(['llamacpp', 'ollama']),
+    version: z.string(),
+    archives: z.array(z.object({ url: z.string(), bytes: z.number(), sha256: z.string() })),
+  }),
+  deleteModel: z.object({ kind: z.literal('delete_model'), modelId: z.string(), dest: z.string() }),
   pullRequest: z.object({ kind: z.literal('pull_request'), repoUrl: z.string(), branch: z.string() }),
 };
 
@@ -52,6 +69,10 @@ export const actionSchema = z.discriminatedUnion('kind', [
   actionSchemas.undo,
   actionSchemas.command,
   actionSchemas.pullRequest,
+  actionSchemas.download,
+  actionSchemas.pull,
+  actionSchemas.fetchEngine,
+  actionSchemas.deleteModel,
 ]);
 export type Action = z.infer<typeof actionSchema>;
 export type ActionOf<Kind extends Action['kind']> = Extract<Action, { kind: Kind }>;

@@ -1,5 +1,9 @@
 export const MiB = 1024 * 1024;
 
+export function sizeInWords(mib: number): string {
+  return mib < 1000 ? `${String(Math.ceil(mib))} MiB` : `${(mib / 1024).toFixed(1)} GiB`;
+}
+
 export const limits = {
   messageBytes: 4 * MiB,
   requestBytes: 8 * MiB,

@@ -58,6 +58,14 @@ export const shareSchemas = {
     claudeCommands: z.record(z.string(), z.string()),
     sandbox: z.object({ image: z.string().optional(), timeoutMs: z.number() }),
   }),
+  'model-downloader': z.object({
+    hubUrl: z.string(),
+    hfToken: z.string().optional(),
+    /** The Hugging Face cache's `hub` folder, if a variable names one. */
+    hubCacheDir: z.string().optional(),
+    /** GitHub's API, or a mirror of it. */
+    releasesUrl: z.string(),
+  }),
   'fs-writer': z.object({ workspaceCwd: z.string().optional(), allowlist: z.array(z.string()) }),
 };
 export type Shares = { [Service in keyof typeof shareSchemas]: z.infer<(typeof shareSchemas)[Service]> };

@@ -3,7 +3,9 @@ import { anyone } from '../callers.ts';
 import { backendStatusSchema, catalogSchema } from '../backends.ts';
 import { configStatusSchema } from '../config.ts';
 import { limits } from '../limits.ts';
-import { engineStatusSchema, hardwareSchema, storedModelSchema, writePolicySchema } from '../machine.ts';
+import { hardwareSchema } from '../hardware.ts';
+import { engineStatusSchema, writePolicySchema } from '../machine.ts';
+import { modelSchema } from '../models.ts';
 import type { Operation } from '../operation.ts';
 
 const nothing = z.object({});
@@ -66,7 +68,7 @@ export const list_local_models = {
   callers: anyone,
   description: 'List the GGUF and safetensors models in the model store.',
   input: nothing,
-  output: z.object({ modelsDir: z.string(), models: z.array(storedModelSchema) }),
+  output: z.object({ modelsDir: z.string(), models: z.array(modelSchema) }),
 } as const satisfies Operation;
 
 export const health_check = {

@@ -16,6 +16,8 @@ export class Layout {
   readonly homeDir: string;
   readonly stateDir: string;
   readonly modelsDir: string;
+  /** Engines' official builds: `<engine>/<version>/`, in the store so that both the downloader and the host see them. */
+  readonly enginesDir: string;
   readonly advertiseDir: string;
   readonly configFile: string;
   readonly envFile: string;
@@ -35,6 +37,7 @@ export class Layout {
     this.homeDir = path('AGENT_ORCHESTRATOR_HOME', this.installDir, '.');
     this.stateDir = path('AGENT_ORCHESTRATOR_STATE_DIR', this.homeDir, '.orchestrator');
     this.modelsDir = path('AGENT_ORCHESTRATOR_MODELS_DIR', this.homeDir, join(this.stateDir, 'models'));
+    this.enginesDir = join(this.modelsDir, '.engines');
     // Late looks in ~/.config on macOS and Windows too.
     this.advertiseDir = join(path('XDG_CONFIG_HOME', this.homeDir, '~/.config'), 'agent-orchestrator');
     this.configFile = path('AGENT_ORCHESTRATOR_CONFIG', this.homeDir, 'agents.config.yaml');

@@ -1,3 +1,4 @@
+import { freemem } from 'node:os';
 import { type Accelerator, type Hardware, type IntelDocker, MiB } from '@orchestrator/proto';
 
 export interface MachineReading {
@@ -20,7 +21,9 @@ const vendors = {
 const intelImage = /^intel\/(llm-scaler-vllm:|vllm:.*xpu)/;
 
 export function describeHardware(machine: MachineReading): Hardware {
-  const accelerators = machine.controllers.flatMap(toAccelerator).map((found, index) => ({ index, ...found }));
+  const accelerators = machine.controllers
+    .flatMap(toAccelerator)
+    .map((found, index) => ({ index, deviceId: String(index), freeMiB: found.vramMiB, unified: false, ...found }));
   const [largest] = accelerators.toSorted((a, b) => b.vramMiB - a.vramMiB);
   const gpus = accelerators.filter(({ vendor }) => vendor === largest?.vendor);
   const images = machine.imageRefs.filter((ref) => intelImage.test(ref)).map((ref) => ({ ref }));
@@ -32,6 +35,7 @@ export function describeHardware(machine: MachineReading): Hardware {
     totalVramMiB: gpus.reduce((sum, { vramMiB }) => sum + vramMiB, 0),
     deviceCount: gpus.length,
     ramMiB: Math.round(machine.ramBytes / MiB),
+    ramFreeMiB: Math.round(freemem() / MiB),
     cpuCount: machine.cpuCount,
     constrained: !largest,
     notes: notesOn(accelerators, machine.canListGpus),
@@ -41,7 +45,9 @@ export function describeHardware(machine: MachineReading): Hardware {
 }
 
 /** Display adapters that no engine can use, such as a server's BMC, are left out. */
-function toAccelerator(controller: MachineReading['controllers'][number]): Omit<Accelerator, 'index'>[] {
+function toAccelerator(
+  controller: MachineReading['controllers'][number],
+): Pick<Accelerator, 'vendor' | 'name' | 'vramMiB' | 'vramEstimated'>[] {
   const { model, vram, vramDynamic, memoryTotal } = controller;
   const names = Object.keys(vendors) as Accelerator['vendor'][];
   const vendor = names.find((name) => vendors[name].pattern.test(`${controller.vendor} ${model}`));

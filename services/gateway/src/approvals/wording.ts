@@ -1,4 +1,4 @@
-import type { Action, Approval, PendingApproval } from '@orchestrator/proto';
+import { type Action, type Approval, MiB, type PendingApproval, sizeInWords } from '@orchestrator/proto';
 
 const filesNamed = 3;
 
@@ -19,6 +19,14 @@ export function summaryOf(action: Action): string {
       return `Run ${action.command.length > 200 ? `${action.command.slice(0, 200).toWellFormed()}…` : action.command}`;
     case 'pull_request':
       return `Open a pull request from ${action.branch} in ${action.repoUrl}`;
+    case 'download':
+      return `Download ${action.modelId} (${sizeInWords(action.bytes / MiB)})`;
+    case 'pull':
+      return `Have Ollama pull ${action.model}`;
+    case 'fetch_engine':
+      return `Install ${action.engine} ${action.version}`;
+    case 'delete_model':
+      return `Delete the weights of ${action.modelId}`;
     case 'undo':
       return 'Undo';
   }

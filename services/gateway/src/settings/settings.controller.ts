@@ -21,6 +21,11 @@ export class SettingsController {
     return this.settings.shares['engine-manager'];
   }
 
+  @Handles(settingsOf('model-downloader'))
+  modelDownloader(): Shares['model-downloader'] {
+    return this.settings.shares['model-downloader'];
+  }
+
   @Handles(settingsOf('fs-writer'))
   fsWriter(): Shares['fs-writer'] {
     return this.settings.shares['fs-writer'];

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import type { Environment } from '@orchestrator/common';
 import {
   type BackendConfig,
@@ -55,6 +56,12 @@ export function sharesOf(config: Config, variables: Environment, allowlist: stri
       llamacpp: addressesOf('llamacpp'),
       claudeCommands: Object.fromEntries(claudeCommands),
       sandbox: { image: config.sandbox?.image || undefined, timeoutMs: config.sandbox?.timeoutMs ?? 600_000 },
+    },
+    'model-downloader': {
+      hubUrl: (variables.HF_ENDPOINT?.trim() || 'https://huggingface.co').replace(/\/+$/, ''),
+      hfToken: (variables.HF_TOKEN ?? variables.HUGGING_FACE_HUB_TOKEN)?.trim(),
+      hubCacheDir: variables.HF_HUB_CACHE ?? (variables.HF_HOME && join(variables.HF_HOME, 'hub')),
+      releasesUrl: variables.AGENT_ORCHESTRATOR_RELEASES_URL ?? 'https://api.github.com',
     },
     'fs-writer': { workspaceCwd, allowlist },
   };

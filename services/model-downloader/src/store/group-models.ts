@@ -1,5 +1,5 @@
 import { join, posix } from 'node:path';
-import { MiB, type StoredModel } from '@orchestrator/proto';
+import { MiB, type Model } from '@orchestrator/proto';
 
 export interface WeightsFile {
   /** Relative to the store, with forward slashes. */
@@ -11,7 +11,7 @@ const partSuffix = /-\d{5}-of-(\d{5,6})(?=\.\w+$)/;
 const quantization = /(?<![a-z\d])(I?Q\d(_[A-Z\d]+)*|B?F16|F32|MXFP4)(?![a-z\d])/i;
 
 /** A GGUF is a model, the parts of a split GGUF are one model, and so is a folder of safetensors. */
-export function groupModels(modelsDir: string, files: WeightsFile[]): StoredModel[] {
+export function groupModels(modelsDir: string, files: WeightsFile[]): Model[] {
   // A projector gives another model sight, and is no model itself.
   const weights = files.filter(({ path }) => !/mmproj/i.test(posix.basename(path)));
   const groups = Map.groupBy(
@@ -30,6 +30,7 @@ export function groupModels(modelsDir: string, files: WeightsFile[]): StoredMode
       hfRepo,
       quantization: gguf ? quantization.exec(name)?.[0].toUpperCase() : undefined,
       weightsMiB: Math.ceil(parts.reduce((sum, { bytes }) => sum + bytes, 0) / MiB),
+      gated: false,
       downloaded: isWhole(parts),
       dest: join(modelsDir, gguf ? first : id),
     };
