@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { servingSchema } from './serving.ts';
 
 /** `before` and `after` are SHA-256 digests of the content, and null where there is no file. */
 export const fileChangeSchema = z.object({
@@ -19,7 +20,7 @@ export const sandboxSchema = z.object({
 });
 export type Sandbox = z.infer<typeof sandboxSchema>;
 
-export const actionSchemas = {
+const basicActions = {
   grant: z.object({
     kind: z.literal('grant'),
     path: z.string(),
@@ -59,6 +60,20 @@ export const actionSchemas = {
   }),
   deleteModel: z.object({ kind: z.literal('delete_model'), modelId: z.string(), dest: z.string() }),
   pullRequest: z.object({ kind: z.literal('pull_request'), repoUrl: z.string(), branch: z.string() }),
+  stop: z.object({ kind: z.literal('stop'), backends: z.array(z.string()), remove: z.boolean().describe('From the config too.'), compile: z.boolean().optional().describe("late-infer's too.") }),
+  compile: z.object({ kind: z.literal('compile'), model: z.string() }),
+  deleteCompiled: z.object({ kind: z.literal('delete_compiled'), model: z.string() }),
+};
+
+export const actionSchemas = {
+  ...basicActions,
+  start: z.object({
+    kind: z.literal('start'),
+    serving: servingSchema,
+    replaces: z.array(z.string()),
+    fetches: z.array(z.union([basicActions.download, basicActions.fetchEngine])),
+    pullsImage: z.string().optional(),
+  }),
 };
 
 /** Whatever has an effect outside the orchestrator. A service does one only against a ticket for exactly it. */
@@ -72,7 +87,7 @@ export const actionSchema = z.discriminatedUnion('kind', [
   actionSchemas.download,
   actionSchemas.pull,
   actionSchemas.fetchEngine,
-  actionSchemas.deleteModel,
+  actionSchemas.deleteModel, actionSchemas.start, actionSchemas.stop, actionSchemas.compile, actionSchemas.deleteCompiled,
 ]);
 export type Action = z.infer<typeof actionSchema>;
 export type ActionOf<Kind extends Action['kind']> = Extract<Action, { kind: Kind }>;

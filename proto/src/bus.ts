@@ -5,6 +5,7 @@ import type { Problem } from './errors.ts';
 import type { StreamEvent } from './events.ts';
 import type { Procedure } from './operation.ts';
 import { chat_send } from './operations/chat.ts';
+import { list_local_models } from './operations/models.ts';
 import type { ServiceName } from './product.ts';
 import { shareSchemas, type Shares } from './settings.ts';
 import { messageSchema, threadSchema } from './threads.ts';
@@ -22,7 +23,8 @@ export interface Topics {
   events: StreamEvent;
   'settings.changed': Record<string, never>;
   'gateway.keys_changed': Record<string, never>;
-  'router.slot_freed': Record<string, never>;
+  'router.engines_changed': Record<string, never>;
+ 'router.slot_freed': Record<string, never>;
   'router.rest': { backend: string; until: number; named: boolean };
 }
 
@@ -57,7 +59,8 @@ export const procedures = {
     input: z.object({ path: z.string() }),
     output: z.string(),
   },
-  catalog: { name: 'catalog', service: 'router', input: nothing, output: catalogSchema },
+  modelOverview: { name: 'model_overview', service: 'gateway', deadlineMs: 40_000, input: nothing, output: list_local_models.output },
+ catalog: { name: 'catalog', service: 'router', input: nothing, output: catalogSchema },
   /** The open messages of a run, or null if the replica does not hold it. */
   liveMessages: {
     name: 'live_messages',

@@ -64,6 +64,15 @@ const everyBackend = {
   maxConcurrent: count.optional(),
   tools: flag.optional(),
 };
+const serveShape = {
+  weights: text.optional(),
+  contextTokens: count.optional(),
+  runtime: word.pipe(z.enum(['host', 'docker'])).optional(),
+  image: text.optional(),
+  quantization: word.optional(),
+  trustRemoteCode: flag.optional(),
+  useAllGpus: flag.optional(),
+};
 const modelServer = {
   ...everyBackend,
   model: required,
@@ -73,6 +82,7 @@ const modelServer = {
     .regex(/^[A-Z_][A-Z0-9_]*$/, 'must be the name of a variable in capitals, such as GROQ_API_KEY, and not the key')
     .optional(),
   maxTokens: count.optional(),
+ serve: section(serveShape).optional(),
   probe: flag.optional(),
   probeTimeoutMs: count.optional(),
 };
@@ -156,6 +166,11 @@ export const configSchema = section({
   routing: section({ debateLocal: flag.optional(), classifier: text.optional() }).optional(),
   debate: section(debateShape).optional(),
   sandbox: section({ image: text.optional(), timeoutMs: count.optional() }).optional(),
+  engines: section({
+    idleMs: z.union([z.literal([0, '0']).transform(() => 0), count]).optional(),
+    memoryLimitMiB: count.optional(),
+    images: section({ llamacpp: text.optional(), ollama: text.optional(), vllm: text.optional() }).optional(),
+  }).optional(),
   late: section({
     budgetMs: count.pipe(z.number().max(lateListensMs)).optional(),
     graceMs: count.optional(),

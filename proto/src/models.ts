@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { weightsFormatSchema } from './fit.ts';
+import { MiB, sizeInWords } from './limits.ts';
 
 /** A model in the store, in the catalog or on the Hub. */
 export const modelSchema = z.object({
@@ -37,3 +38,10 @@ export const downloadSchema = z.object({
   updatedAt: z.number(),
 });
 export type Download = z.infer<typeof downloadSchema>;
+
+export function progressInWords({ status, message, bytes, totalBytes, bytesPerSecond, etaSec }: Download): string {
+  if (totalBytes === 0) return message;
+  const left = etaSec === undefined ? undefined : etaSec < 90 ? `${String(Math.ceil(etaSec))} s` : `${String(Math.round(etaSec / 60))} min`;
+  const pace = status === 'running' && bytesPerSecond && bytes < totalBytes ? `${sizeInWords(bytesPerSecond / MiB)}/s${left ? `, ${left} left` : ''}` : message;
+  return `${sizeInWords(bytes / MiB)} of ${sizeInWords(totalBytes / MiB)} · ${pace}`;
+}

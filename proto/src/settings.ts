@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { backendTypeSchema } from './backends.ts';
 import { specialistsSchema, workflowsSchema } from './config.ts';
+import { servingSchema } from './serving.ts';
 
 /** A backend with its defaults applied and its key looked up. */
 const backendSettingsSchema = z.object({
@@ -19,6 +20,7 @@ const backendSettingsSchema = z.object({
   tools: z.boolean().optional(),
   cursorRuntime: z.enum(['local', 'cloud']).optional(),
   discovered: z.boolean(),
+ onDemand: z.boolean().optional(),
   apiKey: z.string().optional(),
   secretNames: z.array(z.string()),
   needsKey: z.boolean(),
@@ -54,6 +56,16 @@ export const shareSchemas = {
   'engine-manager': z.object({
     ollama: z.array(z.string()),
     llamacpp: z.array(z.string()),
+    lateinfer: z.array(z.string()),
+    lmstudio: z.array(z.string()),
+    served: z.array(servingSchema),
+    idleMs: z.number(),
+    memoryLimitMiB: z.number().optional(),
+    images: z.record(z.string(), z.string().optional()),
+    /** Where engines are and keep things. None is a secret. */
+    variables: z.record(z.string(), z.string()),
+    /** For a late-infer compile alone. */
+    hfToken: z.string().optional(),
     /** The program of each `claude-cli` backend. */
     claudeCommands: z.record(z.string(), z.string()),
     sandbox: z.object({ image: z.string().optional(), timeoutMs: z.number() }),

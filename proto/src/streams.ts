@@ -19,6 +19,13 @@ export interface Ending {
   completionTokens?: number | undefined;
 }
 
+export interface ModelAddress {
+ baseUrl: string;
+ apiKey: string | undefined;
+ model: string;
+ contextTokens: number | undefined;
+}
+
 export type CompletionItem =
   /** Who is being asked. It comes again if a fallback takes over, which is only before any text. */
   | { type: 'speaker'; backend: string; reason: string }
@@ -41,6 +48,13 @@ export const streams = {
     service: 'engine-manager',
     input: z.object({ ticket: ticketSchema, action: actionSchemas.command }),
     output: z.custom<{ text: string } | { succeeded: boolean; ending: string }>(),
+  },
+  /** What it waits for, then where the model is. It stays loaded until the reader leaves. */
+  useModel: {
+    name: 'use_model',
+    service: 'engine-manager',
+    input: z.object({ backend: z.string() }),
+    output: z.custom<{ waitingFor: string } | ModelAddress>(),
   },
   /** The lines that Claude Code prints. The program is looked up by backend, so that the router cannot name one. */
   runClaude: {

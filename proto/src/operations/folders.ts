@@ -2,16 +2,14 @@ import * as z from 'zod';
 import { anyone } from '../callers.ts';
 import { writePolicySchema } from '../machine.ts';
 import type { Operation } from '../operation.ts';
+import { askedSchema } from './model-fields.ts';
 
 const path = z.string().trim().min(1, 'is empty').max(4096);
 
-const grantResult = z.object({
+const grantResult = askedSchema.extend({
   allowedDirectories: z.array(z.string()),
   path: z.string().describe('The real path.'),
-  approvalRequired: z.boolean(),
-  approvalId: z.string().optional(),
-  note: z.string().optional(),
-});
+  });
 
 export const list_allowed_dirs = {
   name: 'list_allowed_dirs',

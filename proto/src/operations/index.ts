@@ -2,12 +2,13 @@ import type { Operation } from '../operation.ts';
 import { create_client_key, list_client_keys, list_usage, revoke_client_key, update_client_key } from './admin.ts';
 import { chat_approve, decide_approval, get_diff, list_approvals, list_audit, undo_changes } from './approvals.ts';
 import { cancel_run, chat_delete, chat_get, chat_list, chat_send } from './chat.ts';
+import { enginesByName } from './engines-by-name.ts';
+import { engine_logs, list_engines, remove_model, start_model, stop_model } from './engines.ts';
 import { add_allowed_dir, browse_folders, list_allowed_dirs, remove_allowed_dir } from './folders.ts';
-import {
-  health_check,
+import { control_download, delete_local_model, download_local_model, fit_model, list_downloads, list_hub_models, list_local_models, recommend_local_models, set_hf_token } from './models.ts';
+import { health_check,
   list_agents,
-  list_hardware,
-  list_local_models,
+  late_infer_status, list_hardware,
   llamacpp_status,
   ollama_status,
 } from './status.ts';
@@ -15,6 +16,9 @@ import {
 export type { ClientKey, Usage } from './admin.ts';
 export type { Decision } from './approvals.ts';
 export { threadsPerPage } from './chat.ts';
+export type { Spawn } from './engines-by-name.ts';
+export type { Asked, VllmStatus } from './model-fields.ts';
+export { fitInWords, type ModelRow } from './models.ts';
 
 export const operations = {
   chat_send,
@@ -26,8 +30,7 @@ export const operations = {
   health_check,
   list_hardware,
   ollama_status,
-  llamacpp_status,
-  list_local_models,
+  llamacpp_status, late_infer_status, list_local_models, recommend_local_models, list_hub_models, fit_model, download_local_model, list_downloads, control_download, delete_local_model, set_hf_token, list_engines, start_model, stop_model, remove_model, engine_logs, ...enginesByName,
   list_allowed_dirs,
   add_allowed_dir,
   remove_allowed_dir,

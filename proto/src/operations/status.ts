@@ -5,7 +5,7 @@ import { configStatusSchema } from '../config.ts';
 import { limits } from '../limits.ts';
 import { hardwareSchema } from '../hardware.ts';
 import { engineStatusSchema, writePolicySchema } from '../machine.ts';
-import { modelSchema } from '../models.ts';
+
 import type { Operation } from '../operation.ts';
 
 const nothing = z.object({});
@@ -60,15 +60,14 @@ export const llamacpp_status = {
   output: engineStatusSchema,
 } as const satisfies Operation;
 
-export const list_local_models = {
-  name: 'list_local_models',
-  core: true,
-  service: 'model-downloader',
-  route: 'GET /api/models',
+export const late_infer_status = {
+  name: 'late_infer_status',
+  service: 'engine-manager',
+  route: 'GET /api/engines/lateinfer',
   callers: anyone,
-  description: 'List the GGUF and safetensors models in the model store.',
-  input: nothing,
-  output: z.object({ modelsDir: z.string(), models: z.array(modelSchema) }),
+  description: 'Check whether late-infer is running on this machine, with which model and on which device.',
+  input: engineAddress,
+  output: engineStatusSchema,
 } as const satisfies Operation;
 
 export const health_check = {

@@ -10,7 +10,7 @@ export function ownerClient(layout: Layout): Client {
 export async function call({ layout }: Setup, name: string | undefined, json: string): Promise<void> {
   if (name === undefined) {
     for (const operation of operationsByName.values())
-      console.log(`${operation.name.padEnd(19)}${operation.description}`);
+      console.log(`${operation.name.padEnd(24)}${operation.description}`);
     return;
   }
   const operation = operationsByName.get(name);

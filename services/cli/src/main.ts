@@ -4,6 +4,7 @@ import { Argument, Command, Option } from 'commander';
 import type { ApproveOptions } from './approvals.ts';
 import type { BridgeOptions } from './bridge/bridge.ts';
 import { becomeOwnerOf } from './container/privileges.ts';
+import { addModelCommands } from './models/commands.ts';
 import { readSetup, type Setup } from './setup.ts';
 
 // The SQLite driver crashes the process on an older Node, with no message.
@@ -84,6 +85,8 @@ program
   .description('put back the files that an approval changed')
   .argument('[id]', 'by default, the last that was applied')
   .action(async (id: string | undefined) => (await import('./approvals.ts')).undo(setup(), id));
+
+addModelCommands(program, setup);
 
 const keys = program.command('keys').description('manage the keys that other apps use');
 keys

@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { limits, MiB, OrchestratorError } from '@orchestrator/proto';
@@ -39,6 +39,16 @@ export function readEnvFile(path: string): Record<string, string> {
 
 export function writePrivateFile(path: string, content: string): void {
   writeFileAtomic.sync(path, content, { mode: 0o600 });
+}
+
+/** Keeps the file's mode and its kind of line ending. */
+export function writeSettingsFile(path: string, text: string): void {
+  try {
+    const usesCrlf = existsSync(path) && readFileSync(path).includes('\r');
+    writeFileAtomic.sync(path, usesCrlf ? text.replaceAll('\n', '\r\n') : text);
+  } catch (error) {
+    throw new OrchestratorError('conflict', `${basename(path)} cannot be written (${String(errorCode(error))}).`, 'Check that your user may write in its folder.');
+  }
 }
 
 /** Late ignores a shorter token, and a shorter one could be guessed. */

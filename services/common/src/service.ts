@@ -53,7 +53,7 @@ export async function startApplication(
   context: ServiceContext,
   module: Type | DynamicModule,
   launch: (wiring: Wiring) => Promise<{ close(): Promise<void> }>,
-): Promise<RunningService> {
+ { answersHealth = true } = {}): Promise<RunningService> {
   const nats = { ...connectionOptions(context.layout, context.name), waitOnFirstConnect: true };
   const bus = await Bus.connect(context.name, nats, context.log);
   const application = await launch({
@@ -61,7 +61,7 @@ export async function startApplication(
       module: RootModule,
       global: true,
       imports: [module],
-      controllers: [healthController(context.name)],
+      controllers: answersHealth ? [healthController(context.name)] : [],
       providers: [
         { provide: ServiceContext, useValue: context },
         { provide: Bus, useValue: bus },
@@ -81,12 +81,13 @@ export async function startApplication(
 }
 
 /** Starts a service that is reached over the bus alone. */
-export function startService(context: ServiceContext, module: Type): Promise<RunningService> {
-  return startApplication(context, module, async ({ root, options, transport }) => {
+export function startService(context: ServiceContext, module: Type | DynamicModule, role?: { answersHealth: boolean }): Promise<RunningService> {
+  const launch = async ({ root, options, transport }: Wiring): Promise<{ close(): Promise<void> }> => {
     const application = await NestFactory.createMicroservice(root, { ...options, ...transport });
     await application.listen();
     return application;
-  });
+  };
+  return startApplication(context, module, launch, role);
 }
 
 @Module({})

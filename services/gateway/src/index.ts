@@ -11,6 +11,7 @@ import { Approvals } from './approvals/approvals.ts';
 import { AuditLog } from './approvals/audit-log.ts';
 import { FolderRequests } from './approvals/folder-requests.ts';
 import { FollowThrough } from './approvals/follow-through.ts';
+import { ModelActions } from './approvals/model-actions.ts';
 import { RequestsController } from './approvals/requests.controller.ts';
 import { EventHub } from './events/event-hub.ts';
 import { EventsController } from './events/events.controller.ts';
@@ -23,6 +24,11 @@ import { Captures } from './late/captures.ts';
 import { LateController } from './late/late.controller.ts';
 import { Logos } from './late/logos.ts';
 import { McpController } from './mcp/mcp.controller.ts';
+import { EnginesByName } from './models/engines-by-name.ts';
+import { ModelListings } from './models/model-listings.ts';
+import { ModelRequests } from './models/model-requests.ts';
+import { ModelsController } from './models/models.controller.ts';
+import { StartPlanner } from './models/start-planner.ts';
 import { OpenAiController } from './openai/openai.controller.ts';
 import { Dispatcher } from './operations/dispatcher.ts';
 import { Threads } from './operations/threads.ts';
@@ -37,8 +43,7 @@ export { type Doors, GatewayOptions };
     EventsController,
     HealthController,
     LateController,
-    McpController,
-    RequestsController,
+    McpController, ModelsController, RequestsController,
     RestController,
     SettingsController,
   ],
@@ -53,8 +58,7 @@ export { type Doors, GatewayOptions };
     EventHub,
     FolderRequests,
     FollowThrough,
-    Logos,
-    Settings,
+    Logos, EnginesByName, ModelActions, ModelListings, ModelRequests, StartPlanner, Settings,
     Threads,
     {
       provide: TicketSigner,

@@ -1,15 +1,13 @@
 import { join } from 'node:path';
 import { inboxOf, type Layout } from '@orchestrator/common/disk';
 import {
-  approvalProcedures,
-  files,
+  approvalProcedures, engines, files, host,
   limits,
   MiB,
   operations,
   type Procedure,
   procedures,
-  type ServiceName,
-  streams,
+  type ServiceName, store, streams,
   subjectOf,
 } from '@orchestrator/proto';
 
@@ -37,10 +35,10 @@ const mayPublish: Record<ServiceName, string[]> = {
       approvalProcedures.request,
       approvalProcedures.chooseSandbox,
     ),
-    ...subjectsOf(operations.list_hardware, operations.list_local_models, operations.list_allowed_dirs),
+    ...subjectsOf(operations.list_hardware, procedures.modelOverview, engines.instances, engines.request, streams.useModel, operations.list_allowed_dirs),
     ...subjectsOf(files.chooseFolder, files.origin, files.list, files.search, files.read, files.edit),
   ],
-  'engine-manager': subjectsOf(files.makeScratch, files.endScratch),
+  'engine-manager': ['router.engines_changed', ...subjectsOf(files.makeScratch, files.endScratch, engines.register, store.downloads, store.describe, store.describeFile, ...Object.values(host))],
   'model-downloader': [],
   'fs-writer': [],
 };

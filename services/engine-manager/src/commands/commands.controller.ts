@@ -20,6 +20,7 @@ import {
   type Sandbox,
   streams,
 } from '@orchestrator/proto';
+import { dockerAnswers } from '../docker.ts';
 import { bubblewrapWorks, runInBubblewrap } from './in-bubblewrap.ts';
 import { Containers } from './in-container.ts';
 import type { Job } from './job.ts';
@@ -49,9 +50,9 @@ export class CommandsController implements OnModuleDestroy {
   @Handles(approvalProcedures.chooseSandbox)
   async choose({ image: asked }: Input<typeof approvalProcedures.chooseSandbox>): Promise<Sandbox> {
     const image = asked ?? (await this.settings.current()).sandbox.image;
-    if (image && (await this.containers.reachable())) return { kind: 'container', image };
+    if (image && (await dockerAnswers())) return { kind: 'container', image };
     if (await bubblewrapWorks()) return { kind: 'bubblewrap' };
-    return !image && (await this.containers.reachable())
+    return !image && (await dockerAnswers())
       ? { kind: 'container', image: defaultImage }
       : { kind: 'none' };
   }

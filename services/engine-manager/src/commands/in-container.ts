@@ -1,16 +1,12 @@
-import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { finished } from 'node:stream/promises';
 import { MiB, OrchestratorError } from '@orchestrator/proto';
-import Docker from 'dockerode';
+import type Docker from 'dockerode';
+import { connect, hasImage, isMissing, pullImage } from '../docker.ts';
 import { type Job, plainEnvironment } from './job.ts';
 
-/** Docker's socket, or else that of a rootless Podman. */
-function connect(timeout?: number): Docker {
-  const podman = join(process.env.XDG_RUNTIME_DIR ?? '/run', 'podman', 'podman.sock');
-  const usesPodman = !process.env.DOCKER_HOST && !existsSync('/var/run/docker.sock') && existsSync(podman);
-  return new Docker({ timeout, ...(usesPodman && { socketPath: podman }) });
-}
+
 
 const nameOf = (id: string): string => `orchestrator-command-${id}`;
 
@@ -20,14 +16,7 @@ export class Containers {
     mkdirSync(notesDir, { recursive: true });
   }
 
-  reachable(): Promise<boolean> {
-    return connect(3000)
-      .ping()
-      .then(
-        () => true,
-        () => false,
-      );
-  }
+  
 
   async removeLeftovers(): Promise<void> {
     for (const id of readdirSync(this.notesDir)) await this.remove(id);
@@ -38,7 +27,10 @@ export class Containers {
     writeFileSync(join(this.notesDir, job.id), '');
     const stop = (): void => void this.remove(job.id);
     try {
-      await pullIfMissing(docker, image, job);
+      if (!(await hasImage(image))) {
+ job.onOutput(`Pulling ${image}\n`);
+ await pullImage(image, job.signal);
+ }
       const container = await docker.createContainer(await specification(docker, job, image));
       const output = await container.attach({ stream: true, stdout: true, stderr: true });
       output.setEncoding('utf8').on('data', (text: string) => job.onOutput(text.replaceAll('\r\n', '\n')));
@@ -69,25 +61,13 @@ export class Containers {
       .remove({ force: true, v: true })
       .then(
         () => true,
-        (error: unknown) => (error as { statusCode?: number }).statusCode === 404,
+        isMissing,
       );
     if (gone) rmSync(join(this.notesDir, id), { force: true });
   }
 }
 
-async function pullIfMissing(docker: Docker, image: string, { signal, onOutput }: Job): Promise<void> {
-  if (
-    await docker
-      .getImage(image)
-      .inspect()
-      .catch(() => undefined)
-  )
-    return;
-  onOutput(`Pulling ${image}\n`);
-  // Without a tag, the API pulls every tag.
-  const progress = await docker.pull(/[:@][^/]+$/.test(image) ? image : `${image}:latest`, { abortSignal: signal });
-  await finished(progress.resume());
-}
+
 
 async function specification(
   docker: Docker,

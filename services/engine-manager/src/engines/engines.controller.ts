@@ -1,6 +1,7 @@
 import { Controller } from '@nestjs/common';
 import { Handles, ServiceContext, SettingsFeed } from '@orchestrator/common';
 import { type Caller, type EngineStatus, type Input, type Operations, operations } from '@orchestrator/proto';
+import { Engines } from '../lifecycle/engines.ts';
 import { engineOrigin } from './engine-origin.ts';
 import { probeEngine } from './probe-engine.ts';
 
@@ -8,7 +9,8 @@ import { probeEngine } from './probe-engine.ts';
 export class EnginesController {
   constructor(
     readonly context: ServiceContext,
-    private readonly settings: SettingsFeed<'engine-manager'>,
+    private readonly engines: Engines,
+ private readonly settings: SettingsFeed<'engine-manager'>,
   ) {}
 
   @Handles(operations.ollama_status)
@@ -21,12 +23,18 @@ export class EnginesController {
     return this.status('llamacpp', base_url, caller);
   }
 
+  @Handles(operations.late_infer_status)
+  lateInfer({ base_url }: Input<Operations['late_infer_status']>, caller: Caller): Promise<EngineStatus> {
+    return this.status('lateinfer', base_url, caller);
+  }
+
   private async status(
     kind: EngineStatus['kind'],
     requested: string | undefined,
     caller: Caller,
   ): Promise<EngineStatus> {
-    const known = (await this.settings.current())[kind];
+    const ours = [...this.engines.all.values()].filter(({ serving, state }) => serving.engine === kind && state.phase === 'running');
+ const known = [...ours.map(({ origin }) => origin), ...(await this.settings.current())[kind]];
     return probeEngine(kind, engineOrigin(known, requested, caller));
   }
 }

@@ -2,8 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { Bus, digestOf } from '@orchestrator/common';
 import {
-  type ActionOf,
-  type Approval,
+  type Action, type Approval, type Asked, toProblem,
   type Caller,
   callerKey,
   type Decision,
@@ -75,18 +74,24 @@ export class Approvals {
   }
 
   /** The owner's direct actions take the same path as any other: stored, decided, signed. */
-  async ask(action: ActionOf<'grant' | 'revoke'>, caller: Caller, direct = actsDirectly(caller)): Promise<Approval> {
+  async ask(action: Action, caller: Caller): Promise<Approval> {
     const waiting = await this.store.find({ requester: callerKey(caller), status: 'pending', runId: null });
     const row =
       waiting.find((other) => digestOf(other.action) === digestOf(action)) ??
       (await this.store.add({ id: randomUUID(), action, caller }));
-    return direct
-      ? this.decide(
-          row.id,
-          { decision: 'approve', leave_out: [], for_rest_of_run: false, confirm_unsandboxed: false },
-          caller,
-        )
-      : viewOf(row);
+    if (!actsDirectly(caller)) return viewOf(row);
+    const yes = { decision: 'approve' as const, leave_out: [], for_rest_of_run: false, confirm_unsandboxed: false };
+    return this.decide(row.id, yes, caller).catch(async (error: unknown) => {
+      // The caller hears of the refusal, so it should not be left waiting as well.
+      await this.store.move(row, { from: { status: 'pending' }, to: { status: 'withdrawn', outcome: toProblem(error).error } });
+      throw error;
+    });
+  }
+
+  /** What the caller of `ask` is told. */
+  asked({ id, status, summary }: Approval): Asked {
+    if (status !== 'pending') return { approvalRequired: false };
+    return { approvalRequired: true, approvalId: id, note: `Waiting for Approve: ${summary}. ${this.whereToApprove()}` };
   }
 
   async decide(id: string, decision: Decision, caller: Caller): Promise<Approval> {

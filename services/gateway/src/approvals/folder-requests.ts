@@ -51,12 +51,6 @@ export class FolderRequests {
 
   private async result(path: string, approval: Approval | undefined, caller: Caller): Promise<Result> {
     const state = { path, allowedDirectories: await this.granted(caller) };
-    if (approval?.status !== 'pending') return { ...state, approvalRequired: false };
-    return {
-      ...state,
-      approvalRequired: true,
-      approvalId: approval.id,
-      note: `Waiting for Approve: ${approval.summary}. ${this.approvals.whereToApprove()}`,
-    };
+    return { ...state, ...(approval ? this.approvals.asked(approval) : { approvalRequired: false }) };
   }
 }

@@ -1,4 +1,4 @@
-import { type Action, type Approval, MiB, type PendingApproval, sizeInWords } from '@orchestrator/proto';
+import { type Action, type ActionOf, type Approval, engineTitles, MiB, type PendingApproval, sizeInWords } from '@orchestrator/proto';
 
 const filesNamed = 3;
 
@@ -24,12 +24,27 @@ export function summaryOf(action: Action): string {
     case 'pull':
       return `Have Ollama pull ${action.model}`;
     case 'fetch_engine':
-      return `Install ${action.engine} ${action.version}`;
+      return `Install ${engineTitles[action.engine]} ${action.version} (${sizeInWords(action.archives.reduce((sum, { bytes }) => sum + bytes, 0) / MiB)})`;
     case 'delete_model':
       return `Delete the weights of ${action.modelId}`;
+    case 'start':
+      return startInWords(action);
+    case 'stop':
+      return `${action.remove ? 'Remove' : 'Stop'} ${[...action.backends, ...(action.compile ? ["late-infer's compile"] : [])].join(', ')}`;
+    case 'compile':
+      return `Have late-infer download and compile ${action.model}`;
+    case 'delete_compiled':
+      return `Delete late-infer's ${action.model}`;
     case 'undo':
       return 'Undo';
   }
+}
+
+function startInWords({ serving, fetches, pullsImage, replaces }: ActionOf<'start'>): string {
+  const { model, engine, contextTokens, image, trustRemoteCode } = serving;
+  const how = [contextTokens && `with a context of ${String(contextTokens)}`, image && `in ${image}`, trustRemoteCode && 'running its own code'];
+  const start = [`Start ${model ? `${model} on ` : ''}${engineTitles[engine]}`, ...how].filter(Boolean).join(', ');
+  return [...fetches.map(summaryOf), pullsImage && `Pull ${pullsImage}`, replaces.length > 0 && `Stop ${replaces.join(', ')}`, start].filter(Boolean).join('. ');
 }
 
 /** Undefined unless the command would run outside a sandbox. */

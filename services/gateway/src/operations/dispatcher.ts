@@ -1,14 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import { Bus } from '@orchestrator/common';
-import {
-  type Input,
+import { engines, type Input,
   type Operation,
   type Operations,
   operations,
   OrchestratorError,
   type Output,
-  parseInput,
-  procedures,
+  parseInput, procedures, store,
 } from '@orchestrator/proto';
 import { ClientKeys } from '../access/client-keys.ts';
 import { Approvals } from '../approvals/approvals.ts';
@@ -16,6 +14,9 @@ import { AuditLog } from '../approvals/audit-log.ts';
 import { FolderRequests } from '../approvals/folder-requests.ts';
 import { GatewayOptions } from '../gateway-options.ts';
 import { Logos } from '../late/logos.ts';
+import { EnginesByName } from '../models/engines-by-name.ts';
+import { ModelListings } from '../models/model-listings.ts';
+import { ModelRequests } from '../models/model-requests.ts';
 import { Settings } from '../settings/settings.ts';
 import type { Call } from './call.ts';
 import { Threads } from './threads.ts';
@@ -43,6 +44,35 @@ export class Dispatcher {
     get_diff: (input, { caller }) => this.approvals.diff(input, caller),
     decide_approval: (input, { caller }) => this.approvals.decide(input.approval_id, input, caller),
     undo_changes: (input, { caller }) => this.approvals.undo(input.approval_id, caller),
+    list_local_models: (input) => this.listings.local(input),
+    recommend_local_models: (input) => this.listings.recommended(input),
+    list_hub_models: (input) => this.listings.hub(input),
+    fit_model: (input) => this.listings.fit(input),
+    list_engines: () => this.listings.engines(),
+    list_downloads: () => this.bus.call(store.downloads, {}),
+    control_download: (input) => this.bus.call(store.control, input),
+    download_local_model: (input, { caller }) => this.models.download(input, caller),
+    delete_local_model: ({ model_id }, { caller }) => this.models.delete(model_id, caller),
+    start_model: (input, call) => this.models.start(input, call),
+    stop_model: ({ backend_id }, { caller }) => this.models.stop(backend_id, false, caller),
+    remove_model: ({ backend_id }, { caller }) => this.models.stop(backend_id, true, caller),
+    engine_logs: async ({ backend_id: backend }) => ({ log: await this.bus.call(engines.logs, { backend }) }),
+    set_hf_token: ({ token }) => {
+      this.settings.saveSecret(['HF_TOKEN', 'HUGGING_FACE_HUB_TOKEN'], token);
+      return Promise.resolve({ hfTokenSet: Boolean(this.settings.shares['model-downloader'].hfToken) });
+    },
+    vllm_status: () => this.byName.vllmStatus(),
+    start_vllm: (input, call) => this.byName.startVllm(input, call),
+    stop_vllm: (input, { caller }) => this.byName.stopVllm(input, false, caller),
+    remove_vllm: (input, { caller }) => this.byName.stopVllm({ ...input, all: false }, true, caller),
+    start_ollama: (input, call) => this.byName.startOllama(input, call),
+    stop_ollama: (_input, { caller }) => this.byName.stop('ollama', caller),
+    start_llamacpp: ({ model_path: model_id }, call) => this.byName.start({ model_id, engine: 'llamacpp' }, call),
+    stop_llamacpp: (_input, { caller }) => this.byName.stop('llamacpp', caller),
+    start_late_infer: ({ model: model_id, use_all_gpus }, call) => this.byName.start({ model_id, use_all_gpus, engine: 'lateinfer', replace: true }, call),
+    stop_late_infer: (_input, { caller }) => this.byName.stop('lateinfer', caller),
+    pull_late_infer: ({ model }, { caller }) => this.byName.compile(model, caller),
+    delete_late_infer: ({ model }, { caller }) => this.byName.deleteCompiled(model, caller),
     list_audit: ({ limit, before }) => this.audit.list(limit, before),
     list_client_keys: () => this.keys.list(),
     update_client_key: ({ name, asks_itself }) => this.keys.update(name, asks_itself),
@@ -58,7 +88,10 @@ export class Dispatcher {
     private readonly threads: Threads,
     private readonly approvals: Approvals,
     private readonly folders: FolderRequests,
-    private readonly audit: AuditLog,
+    private readonly listings: ModelListings,
+ private readonly models: ModelRequests,
+ private readonly byName: EnginesByName,
+ private readonly audit: AuditLog,
     private readonly keys: ClientKeys,
     private readonly settings: Settings,
     private readonly logos: Logos,

@@ -6,8 +6,7 @@ import {
   type Environment,
   readEnvFile,
   readSettingsFile,
-  reportProblem,
-  ServiceContext,
+  reportProblem, ServiceContext, writePrivateFile, writeSettingsFile,
 } from '@orchestrator/common';
 import {
   type Config,
@@ -50,10 +49,7 @@ export class Settings implements OnApplicationBootstrap, OnModuleDestroy {
     for (const file of this.files()) {
       watchFile(file, { interval: pollMs }, () => {
         clearTimeout(this.settling);
-        this.settling = setTimeout(() => {
-          this.status = this.load();
-          this.announce();
-        }, settleMs);
+        this.settling = setTimeout(() => this.reload(), settleMs);
       });
     }
     this.announce();
@@ -62,6 +58,31 @@ export class Settings implements OnApplicationBootstrap, OnModuleDestroy {
   onModuleDestroy(): void {
     clearTimeout(this.settling);
     for (const file of this.files()) unwatchFile(file);
+  }
+
+  /** Edits the config as it is on disk now, and puts the result in force at once. */
+  saveConfig(edit: (text: string) => string): void {
+    const { configFile } = this.context.layout;
+    const text = readSettingsFile(configFile) ?? '';
+    const edited = edit(text);
+    const [error] = parseConfig(basename(configFile), edited, this.variables()).errors;
+    if (error) throw new OrchestratorError('conflict', `The config cannot be saved: ${error}.`, 'Mend that first.');
+    if (edited !== text) writeSettingsFile(configFile, edited);
+    this.reload();
+  }
+
+  /** An empty value takes it out. The names are the same secret's, and the first is the one written. */
+  saveSecret(names: [string, ...string[]], value: string): void {
+    const { secretsFile } = this.context.layout;
+    const isOurs = (line: string): boolean => names.includes(/^\s*(?:export )?(\w+)\s*=/.exec(line)?.[1]?.toUpperCase() ?? '');
+    const others = (readSettingsFile(secretsFile) ?? '').split('\n').filter((line) => !isOurs(line)).join('\n').trimEnd();
+    writePrivateFile(secretsFile, [others, value && `${names[0]}=${value}`].filter(Boolean).map((part) => `${part}\n`).join(''));
+    this.reload();
+  }
+
+  private reload(): void {
+    this.status = this.load();
+    this.announce();
   }
 
   private files(): string[] {

@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+
 import type { Environment } from '@orchestrator/common';
 import {
   type BackendConfig,
@@ -10,8 +10,12 @@ import {
   type Shares,
 } from '@orchestrator/proto';
 import { discoveryCandidates } from './discovery.ts';
+import { hubSettings } from './hub-settings.ts';
 import { keyFor, withoutSecrets } from './keys.ts';
+import { servedBy } from './served.ts';
 
+const defaultIdleMs = 30 * 60_000;
+const forEngines = /^(AGENT_ORCHESTRATOR_(BUNDLE_BIN|LATE_INFER)|LATE_(COMPILED_DIR|HF_HOME|MLC_COMPILE|INFER_INTEL_PYTHON)|OLLAMA_MODELS|HSA_OVERRIDE_GFX_VERSION)$/;
 const defaultWebhookTimeoutMs = 120_000;
 const defaultProbeTimeoutMs = 2000;
 /** Each reply is a process of some hundreds of megabytes. */
@@ -30,11 +34,16 @@ export function sharesOf(config: Config, variables: Environment, allowlist: stri
   const claudeCommands = Object.entries(config.backends).flatMap(([id, backend]) =>
     backend.type === 'claude-cli' ? [[id, backend.command ?? 'claude'] as const] : [],
   );
+  const served = servedBy(config, configured);
+  const hub = hubSettings(variables);
+  // Adding a model must not hide the servers that were found, nor show one of ours twice.
+  const ourPorts = served.flatMap(({ engine, port }) => (engine === 'ollama' || engine === 'lmstudio' ? [] : String(port)));
+  const found = configured.every(({ onDemand }) => onDemand) ? candidates.filter(({ baseUrl }) => !ourPorts.includes(new URL(baseUrl).port)) : [];
   const addressesOf = (engine: string): string[] =>
     [...configured, ...candidates].filter(({ type }) => type === engine).map(({ baseUrl }) => baseUrl);
   return {
     router: {
-      backends: configured.length > 0 ? configured : candidates,
+      backends: [...configured, ...found],
       specialists: config.specialists,
       workflows: config.workflows,
       hasDefaultFolder: Boolean(workspaceCwd),
@@ -54,15 +63,18 @@ export function sharesOf(config: Config, variables: Environment, allowlist: stri
     'engine-manager': {
       ollama: addressesOf('ollama'),
       llamacpp: addressesOf('llamacpp'),
+      lateinfer: [...addressesOf('lateinfer'), ...(candidates.length > 0 && !variables.AGENT_ORCHESTRATOR_DISCOVERY ? [defaultBaseUrls.lateinfer] : [])],
+      lmstudio: [...configured, ...candidates].filter(({ id, type, local }) => type === 'openai' && (local || id === 'lmstudio')).map(({ baseUrl }) => baseUrl).filter(isLoopback),
+      served,
+      idleMs: config.engines?.idleMs ?? defaultIdleMs,
+      memoryLimitMiB: config.engines?.memoryLimitMiB,
+      images: { vllm: variables.AGENT_ORCHESTRATOR_VLLM_IMAGE, ...config.engines?.images },
+      variables: Object.fromEntries(Object.entries(variables).flatMap(([name, value]) => (value && forEngines.test(name) ? [[name, value]] : []))),
+      hfToken: hub.hfToken,
       claudeCommands: Object.fromEntries(claudeCommands),
       sandbox: { image: config.sandbox?.image || undefined, timeoutMs: config.sandbox?.timeoutMs ?? 600_000 },
     },
-    'model-downloader': {
-      hubUrl: (variables.HF_ENDPOINT?.trim() || 'https://huggingface.co').replace(/\/+$/, ''),
-      hfToken: (variables.HF_TOKEN ?? variables.HUGGING_FACE_HUB_TOKEN)?.trim(),
-      hubCacheDir: variables.HF_HUB_CACHE ?? (variables.HF_HOME && join(variables.HF_HOME, 'hub')),
-      releasesUrl: variables.AGENT_ORCHESTRATOR_RELEASES_URL ?? 'https://api.github.com',
-    },
+    'model-downloader': hub,
     'fs-writer': { workspaceCwd, allowlist },
   };
 }
@@ -147,7 +159,8 @@ function settingsFor(
     ...basics,
     ...keyFor({ ...backend, baseUrl }, variables),
     baseUrl,
-    shownUrl: withoutSecrets(baseUrl, variables),
+    onDemand: backend.serve && backend.type !== 'anthropic' ? true : undefined,
+ shownUrl: withoutSecrets(baseUrl, variables),
     model: backend.model,
     // An `openai` address on loopback may be a proxy to the cloud.
     local: backend.local ?? (isEngine && isLoopback(baseUrl) && !isOllamaCloud),

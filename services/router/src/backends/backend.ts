@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import type { Bus } from '@orchestrator/common';
-import type { BackendSettings, BackendStatus, BackendType } from '@orchestrator/proto';
+import { type BackendSettings, type BackendStatus, type BackendType, engines, type ModelAddress } from '@orchestrator/proto';
 import type { Adapter, ServedModel } from '../adapters/adapter.ts';
 import { Refusal } from '../adapters/refusal.ts';
 import { describeBackend, findModel, offersTools, runsHere } from './describe-backend.ts';
@@ -44,7 +45,9 @@ export class Backend {
   /** Turns false when its server refuses tools. */
   takesTools: boolean;
   private loaded: Promise<Adapter> | undefined;
-  private checking: Promise<BackendStatus> | undefined;
+  /** Where engine-manager last said that this model is. */
+ private leased: { address: ModelAddress; adapter: Promise<Adapter> } | undefined;
+ private checking: Promise<BackendStatus> | undefined;
   private last: { status: BackendStatus; expiresAt: number } | undefined;
 
   constructor(
@@ -57,6 +60,19 @@ export class Backend {
 
   async adapter(): Promise<Adapter> {
     return (this.loaded ??= this.loader()(this.settings, this.host));
+  }
+
+  adapterAt(address: ModelAddress): Promise<Adapter> {
+    const { baseUrl, apiKey, contextTokens } = address;
+    if (!this.leased || !isDeepStrictEqual(this.leased.address, address)) {
+      const settings = { ...this.settings, baseUrl, shownUrl: baseUrl, apiKey: apiKey ?? this.settings.apiKey, contextTokens };
+      this.leased = { address, adapter: this.loader()(settings, this.host) };
+    }
+    return this.leased.adapter;
+  }
+
+  get lastAddress(): ModelAddress | undefined {
+    return this.leased?.address;
   }
 
   /** For choosing who answers: it contacts no cloud, and a server that hangs delays one message only. */
@@ -78,7 +94,7 @@ export class Backend {
   async keepsPrivate(model: string): Promise<boolean> {
     const { local, trusted, type, discovered, probeTimeoutMs } = this.settings;
     if (trusted) return true;
-    if (!local || (type !== 'ollama' && !discovered)) return local;
+    if (!local || this.settings.onDemand || (type !== 'ollama' && !discovered)) return local;
     const served = await (await this.adapter()).listModels(AbortSignal.timeout(probeTimeoutMs)).catch(() => []);
     const listed = findModel(served, model);
     return listed !== undefined && runsHere(this.settings, listed);
@@ -113,7 +129,15 @@ export class Backend {
     }));
   }
 
+  /** A model that we run is ready also while it is stopped, since a message starts it. */
+  private async inspectOnDemand(): Promise<BackendStatus> {
+    const instances = await this.host.bus.call(engines.instances, {}).catch(() => []);
+    const running = instances.some(({ backend, phase }) => backend === this.settings.id && phase === 'running');
+    return { ...describeBackend(this.settings, undefined), onDemand: true, running };
+  }
+
   private async inspect(contact: boolean): Promise<BackendStatus> {
+    if (this.settings.onDemand) return this.inspectOnDemand();
     try {
       this.loader();
       return describeBackend(this.settings, contact ? await this.servedModels() : undefined);

@@ -13,6 +13,12 @@ export class Backends {
     private readonly settings: SettingsFeed<'router'>,
     private readonly bus: Bus,
   ) {
+    bus.subscribe('router.engines_changed', () => {
+      this.all().then((backends) => {
+        for (const backend of backends) backend.forgetStatus();
+        bus.publish('events', { type: 'catalog.changed' });
+      }, () => undefined);
+    });
     bus.subscribe('router.rest', ({ backend, ...shared }) => {
       this.get(backend).then(
         ({ rest }) => Object.assign(rest, shared),

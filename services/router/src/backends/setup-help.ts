@@ -1,6 +1,6 @@
 import { type BackendStatus } from '@orchestrator/proto';
 
-const howToGetOne = `Start one of these on this computer:
+const howToGetOne = `Open **Local models** to download and start one that fits this computer. Or start one of these yourself:
 
 - **Ollama**: install it from [ollama.com](https://ollama.com/download), then run \`ollama pull llama3.2\`
 - **llama.cpp**: \`llama-server -m model.gguf\`
@@ -12,7 +12,7 @@ const howToConfigure =
 
 /** Markdown for someone who has no backend ready. */
 export function setupHelp(backends: BackendStatus[]): string {
-  if (backends.length === 0) return `No backend is configured, and discovery is off. To add one, ${howToConfigure}`;
+  if (backends.length === 0) return `No backend is configured, and discovery is off. Open **Local models** to get one. Or, ${howToConfigure}`;
   if (!backends.every(({ discovered }) => discovered)) {
     const reasons = backends.map(({ reason }) => `-  ${reason ?? ''}`);
     return `None of these backends in \`agents.config.yaml\` is ready:\n\n${reasons.join('\n')}`;

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
-import type { ChatMessage } from '@orchestrator/proto';
+import { Bus } from '@orchestrator/common';
+import { type ChatMessage, type ModelAddress, OrchestratorError } from '@orchestrator/proto';
 import type { ChatRequest } from '../adapters/adapter.ts';
 import { Refusal } from '../adapters/refusal.ts';
 import type { Backend } from '../backends/backend.ts';
@@ -8,6 +9,7 @@ import { Backends } from '../backends/backends.ts';
 import { backendFailure, explainFailure } from '../backends/failures.ts';
 import type { TextSink } from '../replies/inline-reasoning.ts';
 import { type Completion, readReply } from '../replies/read-reply.ts';
+import { leaseModel } from './model-lease.ts';
 import { plainTurns, refusesRoles } from './plain-turns.ts';
 import { Slots } from './slots.ts';
 import { UsageLedger } from './usage-ledger.ts';
@@ -23,6 +25,8 @@ export interface Terms {
   localOnly: boolean;
   /** Told when a wait for the backend's concurrency limit begins and ends. */
   onQueue?: (waiting: boolean) => void;
+ /** The same for a wait for the model to be loaded. */
+ onLoad?: (loading: boolean) => void;
 }
 
 /** The one way to a model. It keeps the rules for privacy, rests and concurrency, and counts what was used. */
@@ -33,7 +37,8 @@ export class ModelCalls {
 
   constructor(
     private readonly backends: Backends,
-    private readonly slots: Slots,
+    private readonly bus: Bus,
+ private readonly slots: Slots,
     private readonly ledger: UsageLedger,
   ) {}
 
@@ -49,16 +54,19 @@ export class ModelCalls {
     }
     const { maxConcurrent } = backend.settings;
     const release = maxConcurrent ? await this.slots.take(id, maxConcurrent, request.signal, terms.onQueue) : undefined;
-    try {
-      if (request.signal.aborted) return { finishReason: 'stopped' };
+    let lease: Awaited<ReturnType<typeof leaseModel>>;
+ try {
+ if (backend.settings.onDemand) lease = await this.lease(backend, request.signal, terms);
+ if (request.signal.aborted) return { finishReason: 'stopped' };
       const resting = backend.rest.failure();
       if (resting && backend.rest.named) throw resting;
-      const completion = await this.send(backend, { ...request, messages: ownNotesOnly(request.messages, id) }, sink);
+      const completion = await this.send(backend, { ...request, model: lease?.address.model ?? request.model, messages: ownNotesOnly(request.messages, id) }, sink, lease?.address);
       backend.rest.recover();
       this.ledger.record(id, terms.caller, completion);
       return completion;
     } finally {
-      release?.();
+      lease?.release();
+ release?.();
     }
   }
 
@@ -72,15 +80,23 @@ export class ModelCalls {
     return { ...(await this.ask(id, request, sink, terms)), text };
   }
 
-  private async send(backend: Backend, request: ChatRequest, sink: TextSink): Promise<Completion> {
+  /** An engine goes on serving while engine-manager is away. */
+  private lease({ settings, lastAddress }: Backend, signal: AbortSignal, { onLoad }: Terms): ReturnType<typeof leaseModel> {
+    return leaseModel(this.bus, settings.id, signal, onLoad).catch((error: unknown) => {
+      if (lastAddress?.apiKey && error instanceof OrchestratorError && error.problem.code === 'unavailable') return { address: lastAddress, release: (): void => undefined };
+      throw error;
+    });
+  }
+
+  private async send(backend: Backend, request: ChatRequest, sink: TextSink, address: ModelAddress | undefined): Promise<Completion> {
     const { id } = backend.settings;
     const messages = this.strict.has(backend) ? plainTurns(request.messages) : request.messages;
     try {
-      const adapter = await backend.adapter();
+      const adapter = await (address ? backend.adapterAt(address) : backend.adapter());
       return await readReply(id, (sent) => adapter.chat(sent), { ...request, messages }, sink);
     } catch (error) {
       if (refusesRoles(error) && !isDeepStrictEqual(messages, plainTurns(messages))) {
-        const completion = await this.send(backend, { ...request, messages: plainTurns(messages) }, sink);
+        const completion = await this.send(backend, { ...request, messages: plainTurns(messages) }, sink, address);
         this.strict.add(backend);
         return completion;
       }

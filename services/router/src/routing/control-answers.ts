@@ -1,8 +1,10 @@
 import { Injectable } from '@nestjs/common';
-import { Bus } from '@orchestrator/common';
-import { type Caller, operations } from '@orchestrator/proto';
+import { Bus, derivedId } from '@orchestrator/common';
+import { type Caller, engines, fitInWords, operations, OrchestratorError, procedures } from '@orchestrator/proto';
 import { Backends } from '../backends/backends.ts';
 import { setupHelp } from '../backends/setup-help.ts';
+import type { Run } from '../generated/client.ts';
+import { readOrder } from './engine-order.ts';
 import type { ControlTopic } from './intent.ts';
 
 const escapeHatch = '_To put this to a model instead, start the message with `@` and the name of a backend._';
@@ -18,7 +20,19 @@ export class ControlAnswers {
     private readonly bus: Bus,
   ) {}
 
-  async about(topic: ControlTopic, caller: Caller): Promise<string> {
+  /** An order to start, stop, download or delete becomes an approval, whoever gave it. */
+  async order({ id: runId, threadId, message: words }: Pick<Run, 'id' | 'threadId' | 'message'>, caller: Caller): Promise<{ text: string; approvalId?: string; request?: string }> {
+    const id = derivedId(runId, 'order');
+    try {
+      const request = await this.bus.call(engines.request, { id, runId, threadId, words, ...readOrder(words) }, { caller });
+      return { text: `This is how I read that. Nothing happens until it is approved.\n\n${escapeHatch}`, approvalId: id, request };
+    } catch (error) {
+      if (!(error instanceof OrchestratorError)) throw error;
+      return { text: `Nothing was changed. ${error.message} ${error.problem.nextStep}\n\n${escapeHatch}` };
+    }
+  }
+
+  async about(topic: Exclude<ControlTopic, 'engine'>, caller: Caller): Promise<string> {
     return `${await (topic === 'backends' ? this.readiness() : this[topic](caller))}\n\n${escapeHatch}`;
   }
 
@@ -36,18 +50,20 @@ export class ControlAnswers {
   }
 
   private async models(caller: Caller): Promise<string> {
-    const [{ models }, statuses, hardware] = await Promise.all([
-      this.bus.call(operations.list_local_models, {}, { caller }),
+    const [{ models, recommended }, statuses, hardware] = await Promise.all([
+      this.bus.call(procedures.modelOverview, {}, { caller }),
       this.backends.statuses(),
       this.hardware(caller),
     ]);
     const served = statuses
       .filter(({ local, ready }) => local && ready)
       .map(({ id, modelChoices }) => `**${id}**: ${modelChoices.join(', ')}`);
-    const stored = models.map(({ name, format, weightsMiB }) => `${name} (${format}, ${gib(weightsMiB)})`);
+    const fitting = recommended.map((row) => `${row.id}: ${fitInWords(row)}`);
+ const stored = models.filter(({ downloaded }) => downloaded).map(({ name, format, weightsMiB }) => `${name} (${format}, ${gib(weightsMiB)})`);
     return [
       served.length > 0 ? `Local servers offer:\n\n${bullets(served)}` : 'No local server offers a model.',
       stored.length > 0 ? `The model store holds:\n\n${bullets(stored)}` : 'The model store is empty.',
+ ...(fitting.length > 0 ? [`From the catalog, these suit this computer. Say "start" and a name to get one:\n\n${bullets(fitting)}`] : []),
       hardware,
     ].join('\n\n');
   }
@@ -77,8 +93,5 @@ export class ControlAnswers {
     ].join('\n\n');
   }
 
-  private async engine(): Promise<string> {
-    const how = '`ollama serve`, `ollama pull <model>`, `llama-server -m <file>` or `vllm serve <model>`';
-    return `Nothing was changed: the orchestrator does not start, stop, download or delete models. Use the engine's own commands, such as ${how}.\n\n${await this.readiness()}`;
-  }
+  
 }

@@ -65,7 +65,7 @@ async function routeByMode(roster: Roster, request: Request, intent: Intent): Pr
   const all = await check(roster.backends.map((backend) => ({ backend })));
   const ready = all
     .filter((candidate) => canServe(candidate, request))
-    .toSorted((a, b) => Number(b.status.local) - Number(a.status.local));
+    .toSorted((a, b) => Number(b.status.local) - Number(a.status.local) || Number(isAsleep(a)) - Number(isAsleep(b)));
   const local = ready.filter(({ status }) => status.local);
   // A local engine that is down must not send the chat so far to a cloud. That takes a pin.
   const stayedLocal =
@@ -80,14 +80,14 @@ async function routeByMode(roster: Roster, request: Request, intent: Intent): Pr
   }
 
   const mode = request.pin.toLowerCase();
-  const localServers = new Set(local.map(({ status }) => status.baseUrl)).size;
+  const localServers = new Set(local.filter((candidate) => !isAsleep(candidate)).map(({ status }) => status.baseUrl)).size;
   const everyone = mode === 'debate' || intent === 'work';
   const wanted =
     mode !== 'single' &&
     !request.needs &&
     (everyone || (intent === 'question' && localServers > 1 && roster.settings.routing.debateLocal));
-  // An ordinary question is not worth a cloud's price, nor its knowing.
-  const mayJoin = ({ status }: Checked): boolean => everyone || status.local;
+  // An ordinary question is not worth a cloud's price, nor its knowing, nor loading another model.
+  const mayJoin = (candidate: Checked): boolean => everyone || (candidate.status.local && !isAsleep(candidate));
   const seats = wanted ? (await seatsOf(roster, request, ready)).filter(mayJoin).slice(0, limits.debateSeats) : [];
   if (seats.length < 2) {
     const why = whyOne(mode, intent, request, wanted);
@@ -115,6 +115,10 @@ async function routeByMode(roster: Roster, request: Request, intent: Intent): Pr
     stallMs,
     reason: `${cause}.`,
   };
+}
+
+function isAsleep({ status }: Checked): boolean {
+ return status.onDemand === true && !status.running;
 }
 
 /** Numbers the seats of a backend that has several. */

@@ -19,9 +19,9 @@ export class LiveMessage implements TextSink {
     publish({ type: 'message.changed', threadId, message });
   }
 
-  /** A tool is running, so silence is no stall. */
+  /** A tool is running or the model is loading, so silence is no stall. */
   get isWorking(): boolean {
-    return this.message.activity?.at(-1)?.status === 'running';
+    return this.message.thinkingPhase === 'loading' || this.message.activity?.at(-1)?.status === 'running';
   }
 
   get turnText(): string {

@@ -51,7 +51,10 @@ export function closersOf({ seats, closer }: Panel, steps: readonly Step[], answ
   const failed = steps.some(
     (step) => step.backend === closer?.backend && step.phase === 'debate' && !hasAnswered(step),
   );
-  const others = answered.filter(({ backend }) => backend !== closer?.backend).map(({ seat }) => seat ?? 0);
+  // Of models that take turns in memory, the last to answer is the one still loaded.
+ const endOf = ({ createdAt, durationMs }: Step): number => createdAt.getTime() + (durationMs ?? 0);
+ const inOrder = seats.some(({ onDemand }) => onDemand) ? answered.toSorted((a, b) => endOf(b) - endOf(a)) : answered;
+ const others = inOrder.filter(({ backend }) => backend !== closer?.backend).map(({ seat }) => seat ?? 0);
   return closer && !failed ? [seats.length, ...others] : others;
 }
 

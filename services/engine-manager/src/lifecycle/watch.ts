@@ -1,0 +1,80 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+import { ServiceContext, SettingsFeed } from '@orchestrator/common';
+import { ollamaServerId } from '@orchestrator/proto';
+import { modelServerOf } from '../drivers/model-servers.ts';
+import { ServerProcesses } from '../drivers/server-processes.ts';
+import { EngineStore } from './engine.store.ts';
+import { Engines } from './engines.ts';
+import { Loaded } from './loaded.ts';
+import { Loader } from './loader.ts';
+
+const lookEveryMs = 1000;
+
+/** Keeps what we believe true of the engines: adopts them after a crash, notices their end, and unloads idle ones. */
+@Injectable()
+export class Watch implements OnApplicationBootstrap, OnModuleDestroy {
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly context: ServiceContext,
+    private readonly engines: Engines,
+    private readonly loader: Loader,
+    private readonly processes: ServerProcesses,
+    private readonly settings: SettingsFeed<'engine-manager'>,
+    private readonly store: EngineStore,
+  ) {}
+
+  async onApplicationBootstrap(): Promise<void> {
+    for (const loaded of (await this.store.states()).map((state) => new Loaded(state))) {
+      loaded.update({ phase: 'loading', detail: 'Being found again after a restart' });
+      this.engines.follow(loaded, () => this.adopt(loaded));
+    }
+    this.lookSoon();
+  }
+
+  async onModuleDestroy(): Promise<void> {
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    await Promise.allSettled([...this.engines.all.keys()].map((backend) => this.engines.stop(backend)));
+  }
+
+  /** One that is gone is started again only if its start had not been finished. */
+  private async adopt(loaded: Loaded): Promise<void> {
+    let alive: boolean | undefined;
+    // The spawner or Docker may come up after us.
+    while ((alive = await this.isAlive(loaded)) === undefined) await sleep(100, undefined, { signal: loaded.signal });
+    if (alive) return loaded.state.runsIn ? this.processes.untilHealthy(loaded) : undefined;
+    if (loaded.state.approvalId) return this.loader.load(loaded, this.engines);
+    void this.engines.stop(loaded.serving.backend).catch(() => undefined);
+  }
+
+  private lookSoon(): void {
+    this.timer = setTimeout(() => {
+      const looks = [...this.engines.all.values()].map((loaded) => this.look(loaded).catch((error: unknown) => this.context.log.warn({ err: error }, 'engine not checked')));
+      void Promise.all(looks).then(() => this.timer && this.lookSoon());
+    }, lookEveryMs);
+  }
+
+  private async look(loaded: Loaded): Promise<void> {
+    const { backend } = loaded.serving;
+    // A stop that failed, as when Docker was away, is tried until it works.
+    if (loaded.state.phase === 'stopping' && !loaded.stopping) return this.engines.stop(backend).catch(() => undefined);
+    if (loaded.state.phase !== 'running') return;
+    await this.engines.register(loaded);
+    const { idleMs } = await this.settings.current();
+    const gone = (await this.isAlive(loaded)) === false;
+    if (loaded.signal.aborted) return;
+    if (gone && loaded.state.runsIn) return this.engines.stop(backend, await this.processes.whyEnded(loaded));
+    const idle = backend !== ollamaServerId && idleMs > 0 && Date.now() - loaded.lastUsedAt > idleMs;
+    if (loaded.users === 0 && (gone || idle)) await this.engines.stop(backend);
+  }
+
+  /** Undefined if that cannot be told now. */
+  private async isAlive(loaded: Loaded): Promise<boolean | undefined> {
+    const { port, servedAs = loaded.serving.model } = loaded.state;
+    const server = modelServerOf(loaded.serving);
+    if (server) return port !== undefined && (await server.memoryOf(loaded.origin, servedAs)) !== undefined;
+    return (await this.processes.inspect(loaded, false).catch(() => undefined))?.alive;
+  }
+}

@@ -1,0 +1,47 @@
+import { foldKey, isMapping, OrchestratorError, type Serving } from '@orchestrator/proto';
+import { Document, isMap, parseDocument, type YAMLMap } from 'yaml';
+
+/** The config's text with a backend added, or its own settings brought up to date. Comments and other settings stay. */
+export function withBackend(text: string, { backend, engine, model, port, ...serve }: Serving): string {
+  return edited(text, (backends, document) => {
+    const type = engine === 'lmstudio' ? { type: 'openai', local: true } : { type: engine };
+    const entry = { ...type, model, baseUrl: `http://127.0.0.1:${String(port)}/v1`, serve };
+    const known = backends.get(backend, true);
+    if (isMap(known)) update(known, entry, document);
+    else backends.set(document.createNode(backend), document.createNode(entry));
+  });
+}
+
+export function withoutBackends(text: string, ids: string[]): string {
+  return edited(text, (backends) => {
+    for (const id of ids) backends.delete(id);
+  });
+}
+
+function edited(text: string, edit: (backends: YAMLMap, document: Document) => void): string {
+  const document: Document = parseDocument(text, { merge: true });
+  if (document.errors.length > 0) throw new OrchestratorError('conflict', 'The config is not valid YAML, so it cannot be saved.', 'Mend it first.');
+  if (!isMap(document.contents)) document.contents = new Document({}).contents;
+  const root = document.contents as YAMLMap;
+  const key = keyLike(root, 'backends');
+  if (!isMap(root.get(key, true))) root.set(key, document.createNode({}));
+  const backends = root.get(key, true) as unknown as YAMLMap;
+  if (backends.items.length === 0) backends.flow = false;
+  edit(backends, document);
+  return document.toString({ lineWidth: 0, flowCollectionPadding: /[[{] \S/.test(text), indent: /^( +)\w/m.exec(text)?.[1]?.length ?? 2 });
+}
+
+function update(map: YAMLMap, values: Record<string, unknown>, document: Document): void {
+  for (const [name, value] of Object.entries(values)) {
+    const key = keyLike(map, name);
+    const known = map.get(key, true);
+    if (value === undefined) map.delete(key);
+    else if (isMapping(value) && isMap(known)) update(known, value, document);
+    else map.set(key, isMapping(value) ? document.createNode(value) : value);
+  }
+}
+
+/** However the user has spelled it. */
+function keyLike(map: YAMLMap, name: string): string {
+  return map.items.map(({ key }) => String(key)).find((key) => foldKey(key) === foldKey(name)) ?? name;
+}
