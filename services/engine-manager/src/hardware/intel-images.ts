@@ -1,4 +1,4 @@
-import { errorCode } from '@orchestrator/common';
+import { errorCode } from '@orchestrator/common/disk';
 import type { IntelDocker } from '@orchestrator/proto';
 import Docker from 'dockerode';
 
