@@ -3,6 +3,15 @@ import { closeSync, ftruncateSync, openSync, writeSync } from 'node:fs';
 const alignment = 32;
 const typeCodes = { uint32: 4, int32: 5, float32: 6, bool: 7, string: 8, array: 9 };
 
+const encodings = {
+  F32: { code: 0, block: 1, bytes: 4 },
+  F16: { code: 1, block: 1, bytes: 2 },
+  Q5_0: { code: 6, block: 32, bytes: 22 },
+  Q8_0: { code: 8, block: 32, bytes: 34 },
+  Q4_K: { code: 12, block: 256, bytes: 144 },
+  Q6_K: { code: 14, block: 256, bytes: 210 },
+};
+
 type Scalar = keyof typeof typeCodes;
 export type Field = [type: Scalar, value: string | number | (string | number)[]];
 
@@ -11,6 +20,8 @@ export interface Tensor {
   shape: number[];
   /** Absent for all zeros. */
   values?: Float32Array;
+  /** For a tensor of zeros. F32 unless given. */
+  encoding?: keyof typeof encodings;
 }
 
 const bytesOf = (array: ArrayBufferView) => Buffer.from(array.buffer);
@@ -35,13 +46,14 @@ function field([type, value]: Field) {
   ];
 }
 
-/** Writes GGUF version 3 with 32-bit floats. Zero tensors are holes in the file, and take no time or disk. */
+/** Writes GGUF version 3. Zero tensors are holes in the file, and take no time or disk. */
 export function writeGguf(path: string, fields: Record<string, Field>, tensors: Record<string, Tensor>) {
   let dataSize = 0;
   const placed = Object.entries(tensors).map(([name, tensor]) => {
     const offset = dataSize;
-    dataSize += aligned(4 * tensor.shape.reduce((a, b) => a * b));
-    return { name, offset, ...tensor };
+    const { code, block, bytes } = encodings[tensor.encoding ?? 'F32'];
+    dataSize += aligned((tensor.shape.reduce((a, b) => a * b) / block) * bytes);
+    return { name, offset, code, ...tensor };
   });
   const header = Buffer.concat([
     Buffer.from('GGUF'),
@@ -49,11 +61,11 @@ export function writeGguf(path: string, fields: Record<string, Field>, tensors: 
     uint64(placed.length),
     uint64(Object.keys(fields).length),
     ...Object.entries(fields).flatMap(([key, value]) => [string(key), ...field(value)]),
-    ...placed.flatMap(({ name, shape, offset }) => [
+    ...placed.flatMap(({ name, shape, offset, code }) => [
       string(name),
       uint32(shape.length),
       ...shape.map(uint64),
-      uint32(0),
+      uint32(code),
       uint64(offset),
     ]),
   ]);
