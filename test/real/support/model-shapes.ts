@@ -3,7 +3,7 @@ import type { Shapes, SparseModel } from './sparse-model.ts';
 const perBlock = <T>(blocks: number, value: (index: number) => T) =>
   Array.from({ length: blocks }, (_, index) => value(index));
 
-const norms = (size: number, ...names: string[]): Shapes => Object.fromEntries(names.map((name) => [name, [size]]));
+const vectors = (size: number, ...names: string[]): Shapes => Object.fromEntries(names.map((name) => [name, [size]]));
 
 const attention = (width: number, heads: number, kvHeads: number, size: number): Shapes => ({
   attn_norm: [width],
@@ -50,6 +50,8 @@ const mamba2 = (width: number, inner: number, state: number, heads: number, grou
   ssm_out: [inner, width],
 });
 
+const gemma4Slides = (index: number) => index % 5 !== 4;
+
 /** The estimate of the buffers was worked out on these. */
 export const tuningModels: SparseModel[] = [
   {
@@ -74,7 +76,7 @@ export const tuningModels: SparseModel[] = [
     keys: { context_length: 40_960, feed_forward_length: 3072, ...headKeys(16, 8, 128) },
     block: () => ({
       ...attention(1024, 16, 8, 128),
-      ...norms(128, 'attn_q_norm', 'attn_k_norm'),
+      ...vectors(128, 'attn_q_norm', 'attn_k_norm'),
       ffn_norm: [1024],
       ...feedForward(1024, 3072),
     }),
@@ -95,8 +97,8 @@ export const tuningModels: SparseModel[] = [
     },
     block: () => ({
       ...attention(2560, 8, 4, 256),
-      ...norms(256, 'attn_q_norm', 'attn_k_norm'),
-      ...norms(2560, 'post_attention_norm', 'ffn_norm', 'post_ffw_norm'),
+      ...vectors(256, 'attn_q_norm', 'attn_k_norm'),
+      ...vectors(2560, 'post_attention_norm', 'ffn_norm', 'post_ffw_norm'),
       ...feedForward(2560, 10_240),
     }),
   },
@@ -144,7 +146,7 @@ export const tuningModels: SparseModel[] = [
       expert_feed_forward_length: 1408,
     },
     block: (index) => ({
-      ...norms(2048, 'attn_norm', 'ffn_norm'),
+      ...vectors(2048, 'attn_norm', 'ffn_norm'),
       attn_q: [2048, 16 * 192],
       attn_kv_a_mqa: [2048, 576],
       attn_kv_a_norm: [512],
@@ -173,7 +175,7 @@ export const tuningModels: SparseModel[] = [
     },
     block: (index) => ({
       ...(index % 4 === 3
-        ? { ...attention(2560, 16, 4, 256), attn_q: [2560, 8192], ...norms(256, 'attn_q_norm', 'attn_k_norm') }
+        ? { ...attention(2560, 16, 4, 256), attn_q: [2560, 8192], ...vectors(256, 'attn_q_norm', 'attn_k_norm') }
         : {
             attn_norm: [2560],
             attn_qkv: [2560, 8192],
@@ -201,13 +203,49 @@ export const tuningModels: SparseModel[] = [
     keys: { context_length: 32_768, feed_forward_length: 14_336, ...headKeys(32, 8) },
     block: () => ({ ...attention(4096, 32, 8, 128), ffn_norm: [4096], ...feedForward(4096, 14_336) }),
   },
+  {
+    name: 'Gemma 4 E2B',
+    kind: 'sliding window, shared KV',
+    architecture: 'gemma4',
+    vocabulary: 262_144,
+    width: 1536,
+    blocks: 35,
+    tied: true,
+    keys: {
+      context_length: 131_072,
+      feed_forward_length: perBlock(35, (index) => (index < 15 ? 6144 : 12_288)),
+      ...headKeys(8, 1, 512),
+      'attention.key_length_swa': 256,
+      'attention.value_length_swa': 256,
+      'attention.sliding_window': 512,
+      'attention.sliding_window_pattern': ['bool', perBlock(35, (index) => Number(gemma4Slides(index)))],
+      'attention.shared_kv_layers': 20,
+      'rope.dimension_count': 512,
+      'rope.dimension_count_swa': 256,
+      embedding_length_per_layer_input: 256,
+    },
+    outside: {
+      output_norm: [1536],
+      per_layer_model_proj: [1536, 35 * 256],
+      per_layer_proj_norm: [256],
+      per_layer_token_embd: [35 * 256, 262_144],
+      rope_freqs: [256],
+    },
+    block: (index) => ({
+      ...attention(1536, 8, 1, gemma4Slides(index) ? 256 : 512),
+      ...vectors(gemma4Slides(index) ? 256 : 512, 'attn_q_norm', 'attn_k_norm'),
+      ...vectors(1536, 'post_attention_norm', 'ffn_norm', 'post_ffw_norm', 'post_norm'),
+      ...feedForward(1536, index < 15 ? 6144 : 12_288),
+      inp_gate: [1536, 256],
+      proj: [256, 1536],
+    }),
+  },
 ];
 
 const lfm2Attends = (index: number) => [2, 5, 8, 10, 12, 14].includes(index);
 const graniteAttends = (index: number) => index % 10 === 5;
-const gemma4Slides = (index: number) => index % 5 !== 4;
 
-/** These were first loaded once the estimate was settled. */
+/** Nothing in the estimate was adjusted to these. */
 export const heldBackModels: SparseModel[] = [
   {
     name: 'LFM2 1.2B',
@@ -229,7 +267,7 @@ export const heldBackModels: SparseModel[] = [
     outside: { token_embd_norm: [2048] },
     block: (index) => ({
       ...(lfm2Attends(index)
-        ? { ...attention(2048, 32, 8, 64), ...norms(64, 'attn_q_norm', 'attn_k_norm') }
+        ? { ...attention(2048, 32, 8, 64), ...vectors(64, 'attn_q_norm', 'attn_k_norm') }
         : {
             attn_norm: [2048],
             'shortconv.conv': [3, 2048],
@@ -264,40 +302,29 @@ export const heldBackModels: SparseModel[] = [
     }),
   },
   {
-    name: 'Gemma 4 E2B',
-    kind: 'sliding window, shared KV',
-    architecture: 'gemma4',
-    vocabulary: 262_144,
-    width: 1536,
-    blocks: 35,
-    tied: true,
+    name: 'gpt-oss 20B, 4 of 32 experts',
+    kind: 'sliding window, MoE',
+    architecture: 'gpt-oss',
+    vocabulary: 201_088,
+    width: 2880,
+    blocks: 24,
+    tied: false,
     keys: {
       context_length: 131_072,
-      feed_forward_length: perBlock(35, (index) => (index < 15 ? 6144 : 12_288)),
-      ...headKeys(8, 1, 512),
-      'attention.key_length_swa': 256,
-      'attention.value_length_swa': 256,
-      'attention.sliding_window': 512,
-      'attention.sliding_window_pattern': ['bool', perBlock(35, (index) => Number(gemma4Slides(index)))],
-      'attention.shared_kv_layers': 20,
-      'rope.dimension_count': 512,
-      'rope.dimension_count_swa': 256,
-      embedding_length_per_layer_input: 256,
+      feed_forward_length: 2880,
+      ...headKeys(64, 8, 64),
+      'attention.sliding_window': 128,
+      expert_count: 4,
+      expert_used_count: 4,
+      expert_feed_forward_length: 2880,
     },
-    outside: {
-      output_norm: [1536],
-      per_layer_model_proj: [1536, 35 * 256],
-      per_layer_proj_norm: [256],
-      per_layer_token_embd: [35 * 256, 262_144],
-      rope_freqs: [256],
-    },
-    block: (index) => ({
-      ...attention(1536, 8, 1, gemma4Slides(index) ? 256 : 512),
-      ...norms(gemma4Slides(index) ? 256 : 512, 'attn_q_norm', 'attn_k_norm'),
-      ...norms(1536, 'post_attention_norm', 'ffn_norm', 'post_ffw_norm', 'post_norm'),
-      ...feedForward(1536, index < 15 ? 6144 : 12_288),
-      inp_gate: [1536, 256],
-      proj: [256, 1536],
+    block: () => ({
+      ...attention(2880, 64, 8, 64),
+      ...vectors(2880, 'post_attention_norm', 'attn_output.bias'),
+      attn_sinks: [64],
+      ...mixture(2880, 2880, 4),
+      'ffn_gate_inp.bias': [4],
+      ...Object.fromEntries(['gate', 'up', 'down'].map((name) => [`ffn_${name}_exps.bias`, [2880, 4]])),
     }),
   },
   {
@@ -315,7 +342,7 @@ export const heldBackModels: SparseModel[] = [
       'attention.sliding_window': 2047,
     },
     block: () => ({
-      ...norms(3072, 'attn_norm', 'ffn_norm'),
+      ...vectors(3072, 'attn_norm', 'ffn_norm'),
       attn_qkv: [3072, 3 * 3072],
       attn_output: [3072, 3072],
       ffn_up: [3072, 2 * 8192],

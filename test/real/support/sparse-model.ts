@@ -40,6 +40,7 @@ function tokenizer(size: number): Record<string, Field> {
   return {
     'tokenizer.ggml.model': ['string', 'llama'],
     'tokenizer.ggml.tokens': ['string', tokens],
+    'tokenizer.ggml.scores': ['float32', tokens.map(() => 0)],
     'tokenizer.ggml.token_type': ['int32', tokens.map((_, id) => (id < 3 ? 3 : id < special.length ? 6 : 1))],
   };
 }

@@ -2,7 +2,7 @@ import { f32Bytes, sum } from '../arithmetic.ts';
 import { bytesPerToken } from '../model/shape.ts';
 import { corrected, type Engine, gpuRuntimeBytes } from './engine.ts';
 
-/** One device, no paging and no batches: every layer caches the whole context, and a prompt is read in one pass. */
+/** On one device. To be safe, every layer is taken to cache the whole context, and a prompt to be read in one pass. */
 export const lateInfer: Engine = {
   name: 'late-infer',
   needsGpu: false,

@@ -1,6 +1,5 @@
 import type { Accelerator } from '@orchestrator/proto';
-import { f16Bytes, f32Bytes, indices, largest, roundUp, sum } from '../arithmetic.ts';
-import type { Model } from '../model/model.ts';
+import { f16Bytes, f32Bytes, indices, largest, MiB, roundUp, sum } from '../arithmetic.ts';
 import { bytesPerToken, type Layer } from '../model/shape.ts';
 import { corrected, type Engine, gpuRuntimeBytes, type Load, type Placement } from './engine.ts';
 
@@ -8,6 +7,9 @@ import { corrected, type Engine, gpuRuntimeBytes, type Load, type Placement } fr
 const batchTokens = 512;
 const cellPadding = 256;
 const pipelineCopies = 4;
+
+/** The allocator may leave a gap below the logits. At long contexts it is from nothing to about twice this. */
+const gapBytes = 32 * MiB;
 
 export const llamaCpp: Engine = {
   name: 'llama.cpp',
@@ -41,7 +43,13 @@ function layerPeak(load: Load, inputCopies: number): number {
   return batchOf(3 * innerWidth + 3 * width) + maskValues(load) * (inputCopies * f32Bytes + f16Bytes);
 }
 
-const logitsPeak = ({ vocabulary, width }: Model): number => batchOf(vocabulary + 2 * width);
+function logitsPeak(load: Load): number {
+  const { vocabulary, width, layerInputWidth } = load.model;
+  // Inputs for each layer are held to the end, and the logits cannot reuse the mask's space below them.
+  const maskBytes = maskValues(load) * f32Bytes;
+  const held = layerInputWidth ? batchOf(layerInputWidth) + maskBytes : Math.min(maskBytes, gapBytes);
+  return batchOf(vocabulary + 2 * width) + held;
+}
 
 function place(load: Load, cards: Accelerator[], gpuLayers: number): Placement {
   const { model, correctionBytes } = load;
@@ -50,7 +58,7 @@ function place(load: Load, cards: Accelerator[], gpuLayers: number): Placement {
   const kvBytes = sum(memories);
   const resultBytes = model.vocabulary * f32Bytes;
   if (!cards.length) {
-    const buffers = Math.max(layerPeak(load, 1), logitsPeak(model)) + resultBytes;
+    const buffers = Math.max(layerPeak(load, 1), logitsPeak(load)) + resultBytes;
     return { cards: [], ramBytes: weights.total + kvBytes + corrected(buffers, correctionBytes), kvBytes };
   }
 
@@ -65,7 +73,7 @@ function place(load: Load, cards: Accelerator[], gpuLayers: number): Placement {
     const inLayer = layerPeak(load, inputCopies) + (index === 0 ? borrowed : 0);
     if (index !== outputCard) return inLayer;
     // Metal maps the file. Any other GPU needs its own copy of an embedding that is also the output.
-    return Math.max(inLayer, logitsPeak(model)) + (card.vendor === 'apple' ? 0 : weights.tied);
+    return Math.max(inLayer, logitsPeak(load)) + (card.vendor === 'apple' ? 0 : weights.tied);
   };
   const staging = inputCopies * (batchOf(2 * model.width) + maskValues(load) * f32Bytes);
   return {

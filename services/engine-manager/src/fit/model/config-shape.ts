@@ -29,6 +29,7 @@ export function configShape({ text: facts, vision }: ConfigFacts): { shape: Shap
     width: widthOf(facts),
     vocabulary: vocabularyOf(facts),
     innerWidth: largest(blocks.flat().map((part) => part.innerWidth ?? 0)),
+    layerInputWidth: blocks.length * (facts.optional('hidden_size_per_layer_input') ?? 0),
     dealtCounts: blocks.flat().flatMap((part) => part.dealtCounts ?? []),
     llamaCppIgnoresWindow: layers.every(({ cache }) => cache?.window),
   };
@@ -53,15 +54,14 @@ function partsOf(facts: Facts, layer: number): Part[] {
   ];
 }
 
-function outerMatrices(facts: Facts, { width, vocabulary, layers }: Shape): Part['matrices'] {
-  const perLayerWidth = layers.length * (facts.optional('hidden_size_per_layer_input') ?? 0);
+function outerMatrices(facts: Facts, { width, vocabulary, layerInputWidth }: Shape): Part['matrices'] {
   return {
     token_embd: [width, vocabulary],
     ...(facts.get('tie_word_embeddings') === false && { output: [width, vocabulary] }),
-    ...(perLayerWidth && {
-      per_layer_token_embd: [perLayerWidth, facts.optional('vocab_size_per_layer_input') ?? vocabulary],
+    ...(layerInputWidth && {
+      per_layer_token_embd: [layerInputWidth, facts.optional('vocab_size_per_layer_input') ?? vocabulary],
       // One projection for the model, and two in each layer.
-      per_layer_proj: [width, 3 * perLayerWidth],
+      per_layer_proj: [width, 3 * layerInputWidth],
     }),
   };
 }

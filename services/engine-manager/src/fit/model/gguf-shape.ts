@@ -31,6 +31,7 @@ export function ggufShape(keys: Record<string, unknown>, tensors: Tensor[]): Sha
       (facts.optional('expert_used_count') ?? 0) * Math.max(expertWidth, width),
       2 * (facts.optional('ssm.inner_size') ?? 0),
     ]),
+    layerInputWidth: blocks.length * (facts.optional('embedding_length_per_layer_input') ?? 0),
     dealtCounts: [...perBlock('attention.head_count'), ...feedForward],
     llamaCppIgnoresWindow: false,
   };

@@ -29,7 +29,7 @@ export type TensorType = keyof typeof tensorTypes;
 
 /** A type, and the share of the layers that get it where that is not all. */
 export type Choice = TensorType | [TensorType, number];
-export type Role = 'output' | 'embedding' | 'query' | 'value' | 'qkv' | 'attended' | 'down' | 'experts';
+export type Role = 'output' | 'embedding' | 'query' | 'value' | 'qkv' | 'attended' | 'up' | 'down' | 'experts';
 
 export interface Mix extends Partial<Record<Role, Choice>> {
   /** `general.file_type` in a header. */
@@ -68,7 +68,7 @@ export const mixes: Record<string, Mix> = {
   Q3_K_S: { fileType: 11, base: 'Q3_K' },
   IQ3_M: { fileType: 27, base: 'IQ3_S', value: 'Q4_K', down: ['Q4_K', 1 / 8], attended: 'Q4_K', qkv: 'Q4_K' },
   IQ3_S: { fileType: 26, base: 'IQ3_S', value: 'Q4_K', qkv: 'Q4_K' },
-  IQ3_XS: { fileType: 22, base: 'IQ3_S', value: 'Q4_K', qkv: 'Q4_K', query: 'IQ3_XXS' },
+  IQ3_XS: { fileType: 22, base: 'IQ3_S', value: 'Q4_K', qkv: 'Q4_K', query: 'IQ3_XXS', up: ['IQ3_XXS', 3 / 4] },
   IQ3_XXS: { fileType: 23, ...small, base: 'IQ3_XXS', down: 'IQ3_XXS', query: 'IQ2_S', qkv: 'Q4_K' },
   Q2_K: { fileType: 10, base: 'Q2_K', value: 'Q4_K', down: 'Q3_K', attended: 'Q3_K', qkv: 'Q4_K' },
   Q2_K_S: { fileType: 21, base: 'Q2_K', value: 'Q4_K', down: ['Q4_K', 1 / 8], qkv: 'Q4_K' },

@@ -10,6 +10,7 @@ const roles: [RegExp, Role][] = [
   [/\.attn_(v|kv_b)\./, 'value'],
   [/\.attn_qkv\./, 'qkv'],
   [/\.attn_output\./, 'attended'],
+  [/\.ffn_(up|gate)/, 'up'],
   [/\.ffn_down/, 'down'],
 ];
 const neverQuantized = /norm|ffn_gate_inp|conv1d|\.conv\.|per_layer_model_proj|^(v|a|mm)\.|(?<!\.weight)$/;

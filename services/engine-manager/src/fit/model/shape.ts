@@ -24,6 +24,8 @@ export interface Shape {
   vocabulary: number;
   /** The widest that one token gets inside a layer. */
   innerWidth: number;
+  /** Of the embeddings that some models feed to each layer, over all layers. */
+  layerInputWidth: number;
   /** The counts that tensor parallelism deals out evenly: heads and feed-forward widths. */
   dealtCounts: number[];
   /** llama.cpp caches the whole context for a model that gives every layer the same window. */
