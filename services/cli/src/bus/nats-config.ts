@@ -39,7 +39,14 @@ const mayPublish: Record<ServiceName, string[]> = {
     ...subjectsOf(files.chooseFolder, files.origin, files.list, files.search, files.read, files.edit),
   ],
   'engine-manager': ['router.engines_changed', ...subjectsOf(files.makeScratch, files.endScratch, engines.register, store.downloads, store.describe, store.describeFile, ...Object.values(host))],
-  'model-downloader': [],
+  'model-downloader': [
+    'jobs.downloads.*',
+    '$JS.API.INFO',
+    '$JS.API.*.*.downloads',
+    '$JS.API.CONSUMER.*.downloads.>',
+    '$JS.API.CONSUMER.MSG.NEXT.downloads.*',
+    '$JS.ACK.downloads.>',
+  ],
   'fs-writer': [],
 };
 

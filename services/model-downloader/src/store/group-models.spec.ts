@@ -29,3 +29,20 @@ test('a folder of safetensors is one model, and not downloaded while a part is m
     { hfRepo: 'Qwen/Qwen3-8B', format: 'safetensors', downloaded: false, dest: '/store/Qwen--Qwen3-8B' },
   ]);
 });
+
+test('a GGUF that is there both whole and split counts once', () => {
+  expect(group('m-00001-of-00002.gguf', 'm-00002-of-00002.gguf', 'm.gguf')).toMatchObject([
+    { weightsMiB: 1, dest: '/store/m.gguf' },
+  ]);
+});
+
+test.each([
+  ['qwen2.5-0.5b-instruct-fp16.gguf', 'FP16'],
+  ['Q1-chat.i1-IQ4_XS.gguf', 'IQ4_XS'],
+  ['m-UD-Q4_K_XL.gguf', 'Q4_K_XL'],
+  ['m_q8_0_imatrix.gguf', 'Q8_0'],
+  ['Q6_K/m-00001-of-00001.gguf', 'Q6_K'],
+  ['m.gguf', undefined],
+])('%s is quantised as %s', (path, quantization) => {
+  expect(group(path, 'imatrix_unsloth.gguf').map((model) => model.quantization)).toEqual([quantization]);
+});

@@ -1,16 +1,47 @@
 import { Controller } from '@nestjs/common';
-import { Handles, ServiceContext } from '@orchestrator/common';
-import { type Operations, operations, type Output } from '@orchestrator/proto';
-import { groupModels } from './group-models.ts';
-import { scanStore } from './scan-store.ts';
+import { Handles, ServiceContext, SettingsFeed, TicketGate } from '@orchestrator/common';
+import { type Input, type Operations, operations, type Output, store } from '@orchestrator/proto';
+import { catalog, catalogMetadata } from '../catalog/catalog.ts';
+import { catalogModel, withStored } from '../models/views.ts';
+import { explainDiskError } from '../transfer/disk.ts';
+import { Store } from './store.ts';
 
 @Controller()
 export class StoreController {
-  constructor(readonly context: ServiceContext) {}
+  constructor(
+    readonly context: ServiceContext,
+    private readonly settings: SettingsFeed<'model-downloader'>,
+    private readonly gate: TicketGate,
+    private readonly onDisk: Store,
+  ) {}
 
   @Handles(operations.list_local_models)
-  async list(): Promise<Output<Operations['list_local_models']>> {
-    const { modelsDir } = this.context.layout;
-    return { modelsDir, models: groupModels(modelsDir, await scanStore(modelsDir)) };
+  async listLocalModels(): Promise<Output<Operations['list_local_models']>> {
+    return { modelsDir: this.onDisk.modelsDir, models: await this.onDisk.models() };
+  }
+
+  @Handles(store.list)
+  async list(): Promise<Output<typeof store.list>> {
+    const { modelsDir } = this.onDisk;
+    const stored = await this.onDisk.described();
+    const models = stored.map(({ model }) => model);
+    return {
+      modelsDir,
+      hfTokenSet: Boolean((await this.settings.current()).hfToken),
+      stored,
+      catalog: catalog.map((entry) => ({
+        model: withStored(catalogModel(modelsDir, entry), models),
+        metadata: catalogMetadata(entry),
+      })),
+    };
+  }
+
+  @Handles(store.delete)
+  async delete({ ticket, action }: Input<typeof store.delete>): Promise<true> {
+    this.gate.redeem(ticket, action);
+    await this.onDisk.delete(action.dest).catch((error: unknown) => {
+      throw explainDiskError(error, action.dest);
+    });
+    return true;
   }
 }
