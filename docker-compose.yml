@@ -95,10 +95,13 @@ services:
       AGENT_ORCHESTRATOR_CONFIG:
       AGENT_ORCHESTRATOR_DISCOVERY:
       AGENT_ORCHESTRATOR_GUI_PORT:
+      AGENT_ORCHESTRATOR_VLLM_IMAGE:
+      HF_ENDPOINT:
+      HF_HUB_CACHE: /hub-cache
       WORKSPACE_CWD: ${WORKSPACE_CWD:-${WORKSPACE_ROOT:-${PWD:-}/workspace}}
-    # The config and .env are in the checkout, and a mount of a single file breaks when an editor replaces it.
+    # The config, which it saves, and .env are in the checkout. A mount of a single file breaks when the file is replaced.
     volumes:
-      - ${AGENT_ORCHESTRATOR_HOME:-.}:/checkout:ro
+      - ${AGENT_ORCHESTRATOR_HOME:-.}:/checkout
       - ${XDG_CONFIG_HOME:-~/.config}/agent-orchestrator:/advertise/agent-orchestrator
       - *state
     tmpfs: [/tmp, '/checkout/workspace:ro']
@@ -117,6 +120,9 @@ services:
     volumes:
       - ${AGENT_ORCHESTRATOR_STATE_DIR:-./.orchestrator}/services/engine-manager:/state/services/engine-manager
       - ${DOCKER_SOCKET:-/var/run/docker.sock}:/var/run/docker.sock
+      # To hand weights to Ollama.
+      - { <<: *models, read_only: true }
+    stop_grace_period: 15s
 
   model-downloader:
     <<: *service
@@ -125,6 +131,7 @@ services:
     volumes:
       - ${AGENT_ORCHESTRATOR_STATE_DIR:-./.orchestrator}/services/model-downloader:/state/services/model-downloader
       - *models
+      - ${HF_HUB_CACHE:-${AGENT_ORCHESTRATOR_STATE_DIR:-./.orchestrator}/services/model-downloader}:/hub-cache:ro
 
   fs-writer:
     <<: *service

@@ -24,7 +24,7 @@ export default defineConfig({
         for (const stale of ['dist/chunks', 'dist/migrations']) rmSync(stale, { recursive: true, force: true });
       },
       writeBundle(): void {
-        for (const service of ['gateway', 'router', 'fs-writer', 'model-downloader'])
+        for (const service of ['gateway', 'router', 'fs-writer', 'model-downloader', 'engine-manager'])
           cpSync(`services/${service}/prisma/migrations`, `dist/migrations/${service}`, { recursive: true });
       },
     },

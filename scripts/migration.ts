@@ -7,7 +7,7 @@ import { bindMigrationAwareSqlAdapterFactory } from '@prisma/driver-adapter-util
 import { SchemaEngine } from '@prisma/schema-engine-wasm';
 
 const [name] = process.argv.slice(2);
-for (const service of ['gateway', 'router', 'fs-writer', 'model-downloader'])
+for (const service of ['gateway', 'router', 'fs-writer', 'model-downloader', 'engine-manager'])
   await check(join(import.meta.dirname, '..', 'services', service, 'prisma'));
 
 async function check(prismaDir: string): Promise<void> {

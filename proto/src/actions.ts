@@ -60,7 +60,12 @@ const basicActions = {
   }),
   deleteModel: z.object({ kind: z.literal('delete_model'), modelId: z.string(), dest: z.string() }),
   pullRequest: z.object({ kind: z.literal('pull_request'), repoUrl: z.string(), branch: z.string() }),
-  stop: z.object({ kind: z.literal('stop'), backends: z.array(z.string()), remove: z.boolean().describe('From the config too.'), compile: z.boolean().optional().describe("late-infer's too.") }),
+  stop: z.object({
+    kind: z.literal('stop'),
+    backends: z.array(z.string()),
+    remove: z.boolean().describe('From the config too.'),
+    compile: z.boolean().optional().describe("late-infer's too."),
+  }),
   compile: z.object({ kind: z.literal('compile'), model: z.string() }),
   deleteCompiled: z.object({ kind: z.literal('delete_compiled'), model: z.string() }),
 };
@@ -87,7 +92,11 @@ export const actionSchema = z.discriminatedUnion('kind', [
   actionSchemas.download,
   actionSchemas.pull,
   actionSchemas.fetchEngine,
-  actionSchemas.deleteModel, actionSchemas.start, actionSchemas.stop, actionSchemas.compile, actionSchemas.deleteCompiled,
+  actionSchemas.deleteModel,
+  actionSchemas.start,
+  actionSchemas.stop,
+  actionSchemas.compile,
+  actionSchemas.deleteCompiled,
 ]);
 export type Action = z.infer<typeof actionSchema>;
 export type ActionOf<Kind extends Action['kind']> = Extract<Action, { kind: Kind }>;

@@ -35,7 +35,7 @@ export const backendStatusSchema = z.object({
   local: z.boolean(),
   trusted: z.boolean().describe('It may be sent device output: it is local, or the owner has allowed it.'),
   discovered: z.boolean(),
- onDemand: z.boolean().optional().describe('The orchestrator runs it, and starts it when a message comes.'),
+  onDemand: z.boolean().optional().describe('The orchestrator runs it, and starts it when a message comes.'),
   capabilities: z.array(z.string()),
   writesLocalFiles: z.boolean(),
   secretNames: z.array(z.string()),

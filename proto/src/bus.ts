@@ -24,7 +24,7 @@ export interface Topics {
   'settings.changed': Record<string, never>;
   'gateway.keys_changed': Record<string, never>;
   'router.engines_changed': Record<string, never>;
- 'router.slot_freed': Record<string, never>;
+  'router.slot_freed': Record<string, never>;
   'router.rest': { backend: string; until: number; named: boolean };
 }
 
@@ -59,8 +59,14 @@ export const procedures = {
     input: z.object({ path: z.string() }),
     output: z.string(),
   },
-  modelOverview: { name: 'model_overview', service: 'gateway', deadlineMs: 40_000, input: nothing, output: list_local_models.output },
- catalog: { name: 'catalog', service: 'router', input: nothing, output: catalogSchema },
+  modelOverview: {
+    name: 'model_overview',
+    service: 'gateway',
+    deadlineMs: 40_000,
+    input: nothing,
+    output: list_local_models.output,
+  },
+  catalog: { name: 'catalog', service: 'router', input: nothing, output: catalogSchema },
   /** The open messages of a run, or null if the replica does not hold it. */
   liveMessages: {
     name: 'live_messages',

@@ -82,7 +82,7 @@ const modelServer = {
     .regex(/^[A-Z_][A-Z0-9_]*$/, 'must be the name of a variable in capitals, such as GROQ_API_KEY, and not the key')
     .optional(),
   maxTokens: count.optional(),
- serve: section(serveShape).optional(),
+  serve: section(serveShape).optional(),
   probe: flag.optional(),
   probeTimeoutMs: count.optional(),
 };

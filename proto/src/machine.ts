@@ -8,8 +8,13 @@ export const engineStatusSchema = z.object({
   origin: z.string(),
   models: z.array(z.string()),
   reason: z.string().optional(),
- // late-infer says where its model runs.
- model: z.string().optional(), device: z.string().optional(), deviceKind: z.string().optional(), accel: z.string().optional(), weightsInHostRam: z.boolean().optional(), gpuRunning: z.boolean().optional(),
+  // late-infer says where its model runs.
+  model: z.string().optional(),
+  device: z.string().optional(),
+  deviceKind: z.string().optional(),
+  accel: z.string().optional(),
+  weightsInHostRam: z.boolean().optional(),
+  gpuRunning: z.boolean().optional(),
 });
 export type EngineStatus = z.infer<typeof engineStatusSchema>;
 

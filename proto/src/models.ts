@@ -41,7 +41,15 @@ export type Download = z.infer<typeof downloadSchema>;
 
 export function progressInWords({ status, message, bytes, totalBytes, bytesPerSecond, etaSec }: Download): string {
   if (totalBytes === 0) return message;
-  const left = etaSec === undefined ? undefined : etaSec < 90 ? `${String(Math.ceil(etaSec))} s` : `${String(Math.round(etaSec / 60))} min`;
-  const pace = status === 'running' && bytesPerSecond && bytes < totalBytes ? `${sizeInWords(bytesPerSecond / MiB)}/s${left ? `, ${left} left` : ''}` : message;
+  const left =
+    etaSec === undefined
+      ? undefined
+      : etaSec < 90
+        ? `${String(Math.ceil(etaSec))} s`
+        : `${String(Math.round(etaSec / 60))} min`;
+  const pace =
+    status === 'running' && bytesPerSecond && bytes < totalBytes
+      ? `${sizeInWords(bytesPerSecond / MiB)}/s${left ? `, ${left} left` : ''}`
+      : message;
   return `${sizeInWords(bytes / MiB)} of ${sizeInWords(totalBytes / MiB)} · ${pace}`;
 }

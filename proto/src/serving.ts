@@ -4,7 +4,13 @@ import { engineKindSchema } from './fit.ts';
 export const runtimeSchema = z.enum(['host', 'docker']);
 export type Runtime = z.infer<typeof runtimeSchema>;
 
-export const engineTitles = { llamacpp: 'llama-server', ollama: 'Ollama', vllm: 'vLLM', lateinfer: 'late-infer', lmstudio: 'LM Studio' } as const;
+export const engineTitles = {
+  llamacpp: 'llama-server',
+  ollama: 'Ollama',
+  vllm: 'vLLM',
+  lateinfer: 'late-infer',
+  lmstudio: 'LM Studio',
+} as const;
 
 /** The id of the Ollama server that we run, among the models that we do. */
 export const ollamaServerId = 'ollama-server';
@@ -14,7 +20,10 @@ export const servingSchema = z.object({
   backend: z.string(),
   engine: engineKindSchema,
   model: z.string(),
-  weights: z.string().optional().describe("A stored model's id, or the path of a GGUF. Absent if the engine keeps the model itself."),
+  weights: z
+    .string()
+    .optional()
+    .describe("A stored model's id, or the path of a GGUF. Absent if the engine keeps the model itself."),
   port: z.number().optional(),
   contextTokens: z.number().optional(),
   runtime: runtimeSchema.optional(),
@@ -46,7 +55,9 @@ export const supportSchema = z.object({
   fetches: z.enum(['build', 'image']).optional().describe('What its first start downloads.'),
   note: z.string().describe('How it would run, or why it cannot.'),
   origin: z.string().optional().describe('Where an Ollama or LM Studio answers.'),
-  models: z.array(z.object({ id: z.string(), name: z.string(), weightsMiB: z.number() })).describe('Those that the engine keeps itself.'),
+  models: z
+    .array(z.object({ id: z.string(), name: z.string(), weightsMiB: z.number() }))
+    .describe('Those that the engine keeps itself.'),
 });
 export type Support = z.infer<typeof supportSchema>;
 

@@ -20,7 +20,7 @@ const backendSettingsSchema = z.object({
   tools: z.boolean().optional(),
   cursorRuntime: z.enum(['local', 'cloud']).optional(),
   discovered: z.boolean(),
- onDemand: z.boolean().optional(),
+  onDemand: z.boolean().optional(),
   apiKey: z.string().optional(),
   secretNames: z.array(z.string()),
   needsKey: z.boolean(),

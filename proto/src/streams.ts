@@ -20,10 +20,10 @@ export interface Ending {
 }
 
 export interface ModelAddress {
- baseUrl: string;
- apiKey: string | undefined;
- model: string;
- contextTokens: number | undefined;
+  baseUrl: string;
+  apiKey: string | undefined;
+  model: string;
+  contextTokens: number | undefined;
 }
 
 export type CompletionItem =

@@ -44,7 +44,9 @@ export const messageSchema = z.object({
   reasoning: z.string().optional(),
   attempt: z.number().optional().describe('Rises when the reply starts over after a crash.'),
   revision: z.number().optional().describe('Rises, within an attempt, when text already sent is rearranged.'),
-  thinkingPhase: z.enum(['queued', 'slot', 'loading', 'waiting', 'resuming', 'reasoning', 'writing', 'working']).optional(),
+  thinkingPhase: z
+    .enum(['queued', 'slot', 'loading', 'waiting', 'resuming', 'reasoning', 'writing', 'working'])
+    .optional(),
   thinkingStartedAt: z.number().optional(),
   finishReason: z.enum(['complete', 'length', 'filtered', 'stopped', 'skipped', 'paused']).optional(),
   chip: z.string().optional().describe('Why the reply ended early, in words.'),

@@ -7,18 +7,22 @@ import { stringify } from 'yaml';
 import { Doors } from '../support/doors.ts';
 import { eventually } from '../support/eventually.ts';
 import { callTools } from '../support/files.ts';
+import { Program } from '../support/program.ts';
 import { ScriptedModel } from '../support/scripted-model.ts';
 import { oneBackend } from '../support/scripted-stack.ts';
 import { repository, scratchFolder, Stack } from '../support/stack.ts';
+import { isAlive, reaches } from '../support/workstation.ts';
 import { importBaseImage } from './support/base-image.ts';
 import { describeWith } from './support/describe-with.ts';
 import { type DockerEngine, run, startDockerEngine } from './support/docker-engine.ts';
+
+import { recital, writeRecitingModel } from './support/reciting-model.ts';
 
 const project = 'orchestrator-test';
 const user = 1234;
 const containers = ['nats', 'gateway', 'router', 'engine-manager', 'model-downloader', 'fs-writer'];
 
-describeWith(['root', 'dockerd', 'docker', 'docker-compose'], 'docker compose up', () => {
+describeWith(['root', 'dockerd', 'docker', 'docker-compose', 'llama-server'], 'docker compose up', () => {
   let engine: DockerEngine;
   let model: ScriptedModel;
   let home: string;
@@ -41,6 +45,7 @@ describeWith(['root', 'dockerd', 'docker', 'docker-compose'], 'docker compose up
     home = teardown.adopt(scratchFolder('compose'), (folder) => rmSync(folder, { recursive: true }));
     chownSync(home, user, user);
     writeFileSync(join(home, 'agents.config.yaml'), stringify({ ...oneBackend(model), sandbox: { image } }));
+    chownSync(join(home, 'agents.config.yaml'), user, user);
     const port = await getPort({ host: '127.0.0.1' });
     env = {
       ...engine.env,
@@ -107,9 +112,9 @@ describeWith(['root', 'dockerd', 'docker', 'docker-compose'], 'docker compose up
     writeFileSync(join(home, 'workspace', 'notes.txt'), 'private');
     const guest = await stack.mcp();
     expect((await guest.call('chat_send', { message: 'hello' })).messages.at(-1)?.content).toBe('You said: hello');
-    expect((await stack.call('list_local_models', {})).models).toMatchObject([
-      { dest: join(home, '.orchestrator/models/tiny-Q8_0.gguf') },
-    ]);
+    expect((await stack.call('list_local_models', {})).models[0]?.dest).toBe(
+      join(home, '.orchestrator/models/tiny-Q8_0.gguf'),
+    );
     expect((await stack.call('list_allowed_dirs', {})).allowedDirectories).toEqual([join(home, 'workspace')]);
     expect((await stack.call('list_hardware', {})).intelDocker.daemon).toBe('ok');
 
@@ -135,6 +140,37 @@ describeWith(['root', 'dockerd', 'docker', 'docker-compose'], 'docker compose up
       problem: { nextStep: expect.stringContaining('Set WORKSPACE_ROOT') },
     });
   });
+
+  test('llama-server runs on the host through the `host` command, which the GUI names while it is absent', async () => {
+    const model_id = 'reciter.gguf';
+    writeRecitingModel(join(home, '.orchestrator', 'models', model_id));
+    await expect(stack.call('start_model', { model_id, runtime: 'host' })).rejects.toMatchObject({
+      problem: { nextStep: expect.stringContaining('cli -- host') },
+    });
+    const host = new Program(process.execPath, [join(repository, 'dist', 'cli.js'), 'host'], { env });
+    try {
+      await host.prints(/Engines can now run/);
+      const { backend, pid } = await stack.call('start_model', { model_id, wait: true });
+      const reply = () =>
+        eventually(async () =>
+          expect((await stack.call('chat_send', { message: 'Hi', pin: backend })).messages.at(-1)?.content).toBe(
+            recital.join(''),
+          ),
+        );
+      await reply();
+      expect(statSync(join(home, 'agents.config.yaml')).uid).toBe(user);
+
+      // It serves on while engine-manager is down, and is adopted afterwards.
+      await compose('kill', 'engine-manager');
+      await reply();
+      await compose('start', 'engine-manager');
+      expect((await reaches(stack, backend, 'running')).pid).toBe(pid);
+      await stack.call('remove_model', { backend_id: backend });
+      expect(isAlive(pid!)).toBe(false);
+    } finally {
+      await host.end('SIGTERM');
+    }
+  }, 120_000);
 
   test('npm start and gui:stop on the same state folder point to compose', async () => {
     const twin = await Stack.prepare({ env: { AGENT_ORCHESTRATOR_STATE_DIR: env.AGENT_ORCHESTRATOR_STATE_DIR! } });

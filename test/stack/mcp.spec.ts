@@ -100,14 +100,10 @@ test('results fit their declared schemas, and only tools that read are marked so
   connected(overHttp(), async (client) => {
     const { tools } = await client.listTools();
     expect(tools.filter(({ outputSchema }) => !outputSchema)).toEqual([]);
-    expect(tools.filter(({ annotations }) => !annotations?.readOnlyHint).map(({ name }) => name)).toEqual([
-      'chat_send',
-      'chat_delete',
-      'cancel_run',
-      'health_check',
-      'add_allowed_dir',
-      'remove_allowed_dir',
-    ]);
+    const reading = tools.filter(({ annotations }) => annotations?.readOnlyHint).map(({ name }) => name);
+    expect(reading).toEqual(
+      tools.map(({ name }) => name).filter((name) => /^(list|get|recommend|fit)_|_(get|list|status)$/.test(name)),
+    );
     // The client checks each against the schema that it has listed.
     expect((await client.callTool(hello)).structuredContent).toMatchObject({ busy: false });
     expect((await client.callTool({ name: 'chat_list' })).structuredContent).toMatchObject({

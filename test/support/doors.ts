@@ -25,12 +25,14 @@ export abstract class Doors {
     this.origin = `http://127.0.0.1:${port}`;
   }
 
-  /** Over REST, as the owner. */
-  call<Name extends keyof Operations>(
+  /** Over REST, as the owner. The result must fit its declaration. */
+  async call<Name extends keyof Operations>(
     name: Name,
     input: Arguments<Operations[Name]>,
   ): Promise<Output<Operations[Name]>> {
-    return new Client(this.origin, this.token).call(operations[name], input);
+    const output = await new Client(this.origin, this.token).call(operations[name], input);
+    operations[name].output.parse(output);
+    return output;
   }
 
   /** The official client. Without a token it is a guest. */

@@ -33,6 +33,9 @@ export class Stack extends Doors {
       AGENT_ORCHESTRATOR_HOME: this.home,
       AGENT_ORCHESTRATOR_GUI_PORT: String(port),
       AGENT_ORCHESTRATOR_DISCOVERY: 'off',
+      // Nothing leaves this computer.
+      HF_ENDPOINT: `${this.origin}/no-hub`,
+      AGENT_ORCHESTRATOR_RELEASES_URL: `${this.origin}/no-hub`,
       ...env,
     };
     if (backends) this.writeConfig(stringify({ backends }));

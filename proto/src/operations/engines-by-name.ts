@@ -12,7 +12,8 @@ const gateway = { service: 'gateway', callers: anyone } as const;
 const nothing = z.object({});
 const vllm = vllmStatusSchema.extend(askedSchema.shape);
 const oneVllm = z.object({ model_id: modelId.optional(), backend_id: z.string().trim().max(200).optional() });
-const { port, quantization, image, runtime, replace, use_all_gpus, context_tokens, trust_remote_code } = start_model.input.shape;
+const { port, quantization, image, runtime, replace, use_all_gpus, context_tokens, trust_remote_code } =
+  start_model.input.shape;
 
 const spawnSchema = askedSchema.extend({
   kind: engineKindSchema,
@@ -28,12 +29,20 @@ const spawnSchema = askedSchema.extend({
 export type Spawn = z.infer<typeof spawnSchema>;
 
 export const enginesByName = {
-  vllm_status: { ...gateway, name: 'vllm_status', route: 'GET /api/engines/vllm', description: 'Report the vLLM models that the orchestrator runs.', input: nothing, output: vllmStatusSchema },
+  vllm_status: {
+    ...gateway,
+    name: 'vllm_status',
+    route: 'GET /api/engines/vllm',
+    description: 'Report the vLLM models that the orchestrator runs.',
+    input: nothing,
+    output: vllmStatusSchema,
+  },
   start_vllm: {
     ...gateway,
     name: 'start_vllm',
     route: 'POST /api/engines/vllm/start',
-    description: 'Run a model on vLLM, and wait for it for as long as chat_send would. While it is starting, poll vllm_status.',
+    description:
+      'Run a model on vLLM, and wait for it for as long as chat_send would. While it is starting, poll vllm_status.',
     input: z.object({
       model_id: modelId,
       ...{ port, quantization, image, runtime, replace, use_all_gpus, context_tokens, trust_remote_code },
@@ -42,19 +51,57 @@ export const enginesByName = {
     }),
     output: vllm,
   },
-  stop_vllm: { ...gateway, name: 'stop_vllm', route: 'POST /api/engines/vllm/stop', description: 'Stop one vLLM model, or all.', input: oneVllm.extend({ all: z.boolean().default(false) }), output: vllm },
-  remove_vllm: { ...gateway, name: 'remove_vllm', destructive: true, route: 'POST /api/engines/vllm/remove', description: 'Stop a vLLM model and take it out of the config.', input: oneVllm, output: vllm },
-  start_ollama: { ...gateway, name: 'start_ollama', route: 'POST /api/engines/ollama/start', description: 'Start Ollama unless one is running, after fetching it if need be.', input: z.object({ runtime }), output: spawnSchema },
-  stop_ollama: { ...gateway, name: 'stop_ollama', route: 'POST /api/engines/ollama/stop', description: 'Unload the added Ollama models, and stop Ollama if the orchestrator started it.', input: nothing, output: spawnSchema },
+  stop_vllm: {
+    ...gateway,
+    name: 'stop_vllm',
+    route: 'POST /api/engines/vllm/stop',
+    description: 'Stop one vLLM model, or all.',
+    input: oneVllm.extend({ all: z.boolean().default(false) }),
+    output: vllm,
+  },
+  remove_vllm: {
+    ...gateway,
+    name: 'remove_vllm',
+    destructive: true,
+    route: 'POST /api/engines/vllm/remove',
+    description: 'Stop a vLLM model and take it out of the config.',
+    input: oneVllm,
+    output: vllm,
+  },
+  start_ollama: {
+    ...gateway,
+    name: 'start_ollama',
+    route: 'POST /api/engines/ollama/start',
+    description: 'Start Ollama unless one is running, after fetching it if need be.',
+    input: z.object({ runtime }),
+    output: spawnSchema,
+  },
+  stop_ollama: {
+    ...gateway,
+    name: 'stop_ollama',
+    route: 'POST /api/engines/ollama/stop',
+    description: 'Unload the added Ollama models, and stop Ollama if the orchestrator started it.',
+    input: nothing,
+    output: spawnSchema,
+  },
   start_llamacpp: {
     ...gateway,
     name: 'start_llamacpp',
     route: 'POST /api/engines/llamacpp/start',
     description: 'Run a GGUF on llama-server.',
-    input: z.object({ model_path: modelId.describe('An absolute path. One outside the model store is for the owner only.') }),
+    input: z.object({
+      model_path: modelId.describe('An absolute path. One outside the model store is for the owner only.'),
+    }),
     output: spawnSchema,
   },
-  stop_llamacpp: { ...gateway, name: 'stop_llamacpp', route: 'POST /api/engines/llamacpp/stop', description: 'Stop every llama-server that the orchestrator started.', input: nothing, output: spawnSchema },
+  stop_llamacpp: {
+    ...gateway,
+    name: 'stop_llamacpp',
+    route: 'POST /api/engines/llamacpp/stop',
+    description: 'Stop every llama-server that the orchestrator started.',
+    input: nothing,
+    output: spawnSchema,
+  },
   pull_late_infer: {
     ...gateway,
     name: 'pull_late_infer',
@@ -71,7 +118,14 @@ export const enginesByName = {
     input: z.object({ model: hubId.default('Qwen/Qwen2.5-0.5B-Instruct'), use_all_gpus: z.boolean().default(false) }),
     output: spawnSchema,
   },
-  stop_late_infer: { ...gateway, name: 'stop_late_infer', route: 'POST /api/engines/lateinfer/stop', description: 'Stop the late-infer that the orchestrator started, and any compile.', input: nothing, output: spawnSchema },
+  stop_late_infer: {
+    ...gateway,
+    name: 'stop_late_infer',
+    route: 'POST /api/engines/lateinfer/stop',
+    description: 'Stop the late-infer that the orchestrator started, and any compile.',
+    input: nothing,
+    output: spawnSchema,
+  },
   delete_late_infer: {
     ...gateway,
     name: 'delete_late_infer',
@@ -79,6 +133,12 @@ export const enginesByName = {
     route: 'POST /api/engines/lateinfer/delete',
     description: 'Delete a model that late-infer has compiled, and its download.',
     input: z.object({ model: hubId, confirm }),
-    output: askedSchema.extend({ ok: z.boolean(), model: z.string(), deleted: z.boolean(), compiledModels: z.array(z.string()), compiledRows: z.array(z.object({ id: z.string(), name: z.string(), weightsMiB: z.number() })) }),
+    output: askedSchema.extend({
+      ok: z.boolean(),
+      model: z.string(),
+      deleted: z.boolean(),
+      compiledModels: z.array(z.string()),
+      compiledRows: z.array(z.object({ id: z.string(), name: z.string(), weightsMiB: z.number() })),
+    }),
   },
 } as const satisfies Record<string, Operation>;

@@ -15,16 +15,24 @@ export const list_engines = {
   route: 'GET /api/engines',
   description: 'List the added models with their phase and memory, and which engines can run here.',
   input: z.object({}),
-  output: z.object({ hardware: hardwareSchema, instances: z.array(instanceSchema), engines: z.array(supportSchema), compiles: z.array(compileSchema) }),
+  output: z.object({
+    hardware: hardwareSchema,
+    instances: z.array(instanceSchema),
+    engines: z.array(supportSchema),
+    compiles: z.array(compileSchema),
+  }),
 } as const satisfies Operation;
 
 export const start_model = {
   ...gateway,
   name: 'start_model',
   route: 'POST /api/engines/start',
-  description: 'Download a model and its engine if need be, run it, and add it as a backend. For anyone but the owner, this waits for Approve.',
+  description:
+    'Download a model and its engine if need be, run it, and add it as a backend. For anyone but the owner, this waits for Approve.',
   input: z.object({
-    model_id: modelId.describe('As for download_local_model; or an added backend, lmstudio:<key>, or the path of a GGUF.'),
+    model_id: modelId.describe(
+      'As for download_local_model; or an added backend, lmstudio:<key>, or the path of a GGUF.',
+    ),
     engine: engineKindSchema.optional(),
     context_tokens: contextTokens,
     runtime: runtimeSchema.optional(),

@@ -9,7 +9,7 @@ const path = z.string().trim().min(1, 'is empty').max(4096);
 const grantResult = askedSchema.extend({
   allowedDirectories: z.array(z.string()),
   path: z.string().describe('The real path.'),
-  });
+});
 
 export const list_allowed_dirs = {
   name: 'list_allowed_dirs',

@@ -5,10 +5,22 @@ import { cancel_run, chat_delete, chat_get, chat_list, chat_send } from './chat.
 import { enginesByName } from './engines-by-name.ts';
 import { engine_logs, list_engines, remove_model, start_model, stop_model } from './engines.ts';
 import { add_allowed_dir, browse_folders, list_allowed_dirs, remove_allowed_dir } from './folders.ts';
-import { control_download, delete_local_model, download_local_model, fit_model, list_downloads, list_hub_models, list_local_models, recommend_local_models, set_hf_token } from './models.ts';
-import { health_check,
+import {
+  control_download,
+  delete_local_model,
+  download_local_model,
+  fit_model,
+  list_downloads,
+  list_hub_models,
+  list_local_models,
+  recommend_local_models,
+  set_hf_token,
+} from './models.ts';
+import {
+  health_check,
   list_agents,
-  late_infer_status, list_hardware,
+  late_infer_status,
+  list_hardware,
   llamacpp_status,
   ollama_status,
 } from './status.ts';
@@ -30,7 +42,23 @@ export const operations = {
   health_check,
   list_hardware,
   ollama_status,
-  llamacpp_status, late_infer_status, list_local_models, recommend_local_models, list_hub_models, fit_model, download_local_model, list_downloads, control_download, delete_local_model, set_hf_token, list_engines, start_model, stop_model, remove_model, engine_logs, ...enginesByName,
+  llamacpp_status,
+  late_infer_status,
+  list_local_models,
+  recommend_local_models,
+  list_hub_models,
+  fit_model,
+  download_local_model,
+  list_downloads,
+  control_download,
+  delete_local_model,
+  set_hf_token,
+  list_engines,
+  start_model,
+  stop_model,
+  remove_model,
+  engine_logs,
+  ...enginesByName,
   list_allowed_dirs,
   add_allowed_dir,
   remove_allowed_dir,

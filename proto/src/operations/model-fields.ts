@@ -7,13 +7,31 @@ export const modelId = z
   .min(1, 'is empty')
   .max(4096)
   .describe('An id from a listing, org/name, org/name:Q5_K_M, or ollama:<name>.');
-export const hubId = z.string().trim().max(200).regex(/^\w[\w.-]*\/\w[\w.-]*$/, 'is not of the form org/name');
-export const contextTokens = z.coerce.number<number>().int().min(256).max(2 ** 24).optional();
+export const hubId = z
+  .string()
+  .trim()
+  .max(200)
+  .regex(/^\w[\w.-]*\/\w[\w.-]*$/, 'is not of the form org/name');
+export const contextTokens = z.coerce
+  .number<number>()
+  .int()
+  .min(256)
+  .max(2 ** 24)
+  .optional();
 export const confirm = z.literal(true, 'must be true, since this cannot be undone');
-export const image = z.string().trim().regex(/^\w[\w./:@-]{0,300}$/, 'is not the name of an image').optional().describe('For the owner only.');
+export const image = z
+  .string()
+  .trim()
+  .regex(/^\w[\w./:@-]{0,300}$/, 'is not the name of an image')
+  .optional()
+  .describe('For the owner only.');
 
 /** Part of the result of whatever may have to wait for Approve. */
-export const askedSchema = z.object({ approvalRequired: z.boolean(), approvalId: z.string().optional(), note: z.string().optional() });
+export const askedSchema = z.object({
+  approvalRequired: z.boolean(),
+  approvalId: z.string().optional(),
+  note: z.string().optional(),
+});
 export type Asked = z.infer<typeof askedSchema>;
 
 export const vllmStatusSchema = z.object({

@@ -9,7 +9,9 @@ import type { Operation } from '../operation.ts';
 import { askedSchema, confirm, contextTokens, modelId, vllmStatusSchema } from './model-fields.ts';
 
 const gateway = { service: 'gateway', callers: anyone } as const;
-const judgedFor = engineKindSchema.optional().describe('The engine to judge the fit for. By default, the one that suits this computer.');
+const judgedFor = engineKindSchema
+  .optional()
+  .describe('The engine to judge the fit for. By default, the one that suits this computer.');
 
 const rowSchema = modelSchema.extend({
   engine: engineKindSchema,
@@ -24,7 +26,12 @@ const rowSchema = modelSchema.extend({
 export type ModelRow = z.infer<typeof rowSchema>;
 
 export function fitInWords({ verdict, vramNeededMiB }: Pick<ModelRow, 'verdict' | 'vramNeededMiB'>): string {
-  const words = { fits: 'Fits', needs_tensor_parallel: 'Needs several cards', partial_offload: 'Partly on the CPU', too_big: 'Too big' };
+  const words = {
+    fits: 'Fits',
+    needs_tensor_parallel: 'Needs several cards',
+    partial_offload: 'Partly on the CPU',
+    too_big: 'Too big',
+  };
   return verdict ? `${words[verdict]} · ${sizeInWords(vramNeededMiB ?? 0)}` : '';
 }
 
@@ -65,7 +72,9 @@ export const list_hub_models = {
   description: 'Search Hugging Face for models that an engine can run. Offline, it searches the catalog.',
   input: z.object({ q: z.string().trim().max(200).default(''), engine: engineKindSchema.default('lateinfer') }),
   output: z.object({
-    models: z.array(rowSchema.extend({ sizeMiB: z.number(), vramMaxMiB: z.number().optional(), loadable: z.boolean() })),
+    models: z.array(
+      rowSchema.extend({ sizeMiB: z.number(), vramMaxMiB: z.number().optional(), loadable: z.boolean() }),
+    ),
     groups: z.array(z.object({ family: z.string(), ids: z.array(z.string()) })),
     defaultId: z.string().optional(),
     budgetMiB: z.number(),
@@ -92,7 +101,12 @@ export const download_local_model = {
   input: z.object({
     model_id: modelId,
     format: weightsFormatSchema.optional(),
-    dest: z.string().trim().max(4096).optional().describe('A folder. One outside the model store is for the owner only.'),
+    dest: z
+      .string()
+      .trim()
+      .max(4096)
+      .optional()
+      .describe('A folder. One outside the model store is for the owner only.'),
     dry_run: z.boolean().default(false).describe('Only say what it would fetch.'),
   }),
   output: downloadSchema.extend(askedSchema.shape),
@@ -133,6 +147,12 @@ export const set_hf_token = {
   callers: ['owner'],
   route: 'POST /api/hf-token',
   description: 'Save the Hugging Face token for gated models. It is never shown again.',
-  input: z.object({ token: z.string().trim().regex(/^[\w.-]{0,500}$/, 'is not a token').describe('Empty to clear it.') }),
+  input: z.object({
+    token: z
+      .string()
+      .trim()
+      .regex(/^[\w.-]{0,500}$/, 'is not a token')
+      .describe('Empty to clear it.'),
+  }),
   output: z.object({ hfTokenSet: z.boolean() }),
 } as const satisfies Operation;

@@ -14,13 +14,30 @@ export interface FitOptions {
 
 /** Needs no running stack. */
 export async function fit({ layout, variables }: Setup, target: string, options: FitOptions): Promise<void> {
-  const { context_tokens: contextTokens } = parseInput({ ...operations.fit_model, name: 'fit' }, { model_id: target, context_tokens: options.context });
-  const [metadata, hardware] = await Promise.all([readMetadata(target, hubSettings({ ...variables, ...readEnvFile(layout.secretsFile) })), readHardware({ inContainer: false })]);
+  const { context_tokens: contextTokens } = parseInput(
+    { ...operations.fit_model, name: 'fit' },
+    { model_id: target, context_tokens: options.context },
+  );
+  const [metadata, hardware] = await Promise.all([
+    readMetadata(target, hubSettings({ ...variables, ...readEnvFile(layout.secretsFile) })),
+    readHardware({ inContainer: false }),
+  ]);
   const takesVllm = metadata.source === 'config' && hardware.gpus.some(({ vendor }) => vendor !== 'apple');
-  const judged = judgeFit(metadata, { engine: options.engine ?? (takesVllm ? 'vllm' : 'llamacpp'), contextTokens }, hardware);
+  const judged = judgeFit(
+    metadata,
+    { engine: options.engine ?? (takesVllm ? 'vllm' : 'llamacpp'), contextTokens },
+    hardware,
+  );
   if (options.json) return console.log(JSON.stringify(judged, null, 2));
-  const sizes = { Weights: judged.weightsMiB, 'KV cache': judged.kvMiB, Buffers: judged.buffersMiB, Total: judged.totalMiB };
+  const sizes = {
+    Weights: judged.weightsMiB,
+    'KV cache': judged.kvMiB,
+    Buffers: judged.buffersMiB,
+    Total: judged.totalMiB,
+  };
   console.log(`On ${engineTitles[judged.engine]}, with a context of ${String(judged.contextTokens)} tokens:\n`);
   for (const [name, mib] of Object.entries(sizes)) console.log(`  ${name.padEnd(9)}${sizeInWords(mib).padStart(10)}`);
-  console.log(`\n${judged.reason}\nThe longest context that fits is ${String(judged.longestContext)}, of the ${String(judged.trainedContext)} that it was trained on.`);
+  console.log(
+    `\n${judged.reason}\nThe longest context that fits is ${String(judged.longestContext)}, of the ${String(judged.trainedContext)} that it was trained on.`,
+  );
 }

@@ -7,8 +7,12 @@ import { lockHost, requireStack } from './state/stack-lock.ts';
 
 export async function host(setup: Setup): Promise<void> {
   const { layout } = setup;
-  if (requireStack(layout).launcher !== 'compose') {
-    throw new OrchestratorError('conflict', 'This stack runs on the host already.', '`host` is for one that `docker compose up` has started.');
+  if (requireStack(layout).startedBy !== 'compose') {
+    throw new OrchestratorError(
+      'conflict',
+      'This stack runs on the host already.',
+      '`host` is for one that `docker compose up` has started.',
+    );
   }
   lockHost(layout);
   const starting = startHost(new ServiceContext('engine-manager', layout, await openLog(setup)));

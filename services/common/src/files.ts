@@ -47,7 +47,11 @@ export function writeSettingsFile(path: string, text: string): void {
     const usesCrlf = existsSync(path) && readFileSync(path).includes('\r');
     writeFileAtomic.sync(path, usesCrlf ? text.replaceAll('\n', '\r\n') : text);
   } catch (error) {
-    throw new OrchestratorError('conflict', `${basename(path)} cannot be written (${String(errorCode(error))}).`, 'Check that your user may write in its folder.');
+    throw new OrchestratorError(
+      'conflict',
+      `${basename(path)} cannot be written (${String(errorCode(error))}).`,
+      'Check that your user may write in its folder.',
+    );
   }
 }
 

@@ -53,7 +53,8 @@ export async function startApplication(
   context: ServiceContext,
   module: Type | DynamicModule,
   launch: (wiring: Wiring) => Promise<{ close(): Promise<void> }>,
- { answersHealth = true } = {}): Promise<RunningService> {
+  { answersHealth = true } = {},
+): Promise<RunningService> {
   const nats = { ...connectionOptions(context.layout, context.name), waitOnFirstConnect: true };
   const bus = await Bus.connect(context.name, nats, context.log);
   const application = await launch({
@@ -81,7 +82,11 @@ export async function startApplication(
 }
 
 /** Starts a service that is reached over the bus alone. */
-export function startService(context: ServiceContext, module: Type | DynamicModule, role?: { answersHealth: boolean }): Promise<RunningService> {
+export function startService(
+  context: ServiceContext,
+  module: Type | DynamicModule,
+  role?: { answersHealth: boolean },
+): Promise<RunningService> {
   const launch = async ({ root, options, transport }: Wiring): Promise<{ close(): Promise<void> }> => {
     const application = await NestFactory.createMicroservice(root, { ...options, ...transport });
     await application.listen();

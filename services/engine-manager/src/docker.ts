@@ -10,7 +10,11 @@ export function connect(timeout?: number): Docker {
   return new Docker({ timeout, ...(usesPodman && { socketPath: podman }) });
 }
 
-const succeeds = (request: Promise<unknown>): Promise<boolean> => request.then(() => true, () => false);
+const succeeds = (request: Promise<unknown>): Promise<boolean> =>
+  request.then(
+    () => true,
+    () => false,
+  );
 
 export function dockerAnswers(): Promise<boolean> {
   return succeeds(connect(3000).ping());
@@ -41,7 +45,9 @@ export async function pullImage(image: string, signal: AbortSignal, onBytes?: (b
     layers.set(id, progressDetail?.current ?? 0);
     onBytes?.(layers.values().reduce((sum, bytes) => sum + bytes));
   };
-  const events = await promisify((done: (error: Error | null, all: PullEvent[]) => void) => docker.modem.followProgress(stream, done, onEvent))();
+  const events = await promisify((done: (error: Error | null, all: PullEvent[]) => void) =>
+    docker.modem.followProgress(stream, done, onEvent),
+  )();
   // A pull that fails midway has already answered 200.
   const failure = events.find(({ error }) => error)?.error;
   if (failure) throw new Error(failure);

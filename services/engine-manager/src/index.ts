@@ -1,5 +1,12 @@
 import { type DynamicModule, Module, type Provider } from '@nestjs/common';
-import { Bus, type RunningService, type ServiceContext, SettingsFeed, startService, ticketGateProvider } from '@orchestrator/common';
+import {
+  Bus,
+  type RunningService,
+  type ServiceContext,
+  SettingsFeed,
+  startService,
+  ticketGateProvider,
+} from '@orchestrator/common';
 import { databaseProvider } from '@orchestrator/common/database';
 import { ClaudeController } from './claude/claude.controller.ts';
 import { CommandsController } from './commands/commands.controller.ts';
@@ -7,6 +14,7 @@ import { ServerProcesses } from './drivers/server-processes.ts';
 import { EnginesController } from './engines/engines.controller.ts';
 import { PrismaClient } from './generated/client.ts';
 import { HostController } from './host/host.controller.ts';
+import { Spawner } from './host/spawner.ts';
 import { Compiles } from './lifecycle/compiles.ts';
 import { EngineStore } from './lifecycle/engine.store.ts';
 import { Engines } from './lifecycle/engines.ts';
@@ -18,10 +26,14 @@ import { Watch } from './lifecycle/watch.ts';
 import { ContainerRunner } from './runners/container-runner.ts';
 import { HostRunner } from './runners/host-runner.ts';
 
-const settings: Provider = { provide: SettingsFeed, inject: [Bus], useFactory: (bus: Bus) => new SettingsFeed(bus, 'engine-manager') };
+const settings: Provider = {
+  provide: SettingsFeed,
+  inject: [Bus],
+  useFactory: (bus: Bus) => new SettingsFeed(bus, 'engine-manager'),
+};
 
 /** What starts programs on the host, which a container cannot. */
-@Module({ controllers: [ClaudeController, HostController], providers: [settings] })
+@Module({ controllers: [ClaudeController, HostController], providers: [settings, Spawner], exports: [Spawner] })
 class HostModule {}
 
 @Module({
@@ -35,7 +47,10 @@ class HostModule {}
 class EngineManagerModule {}
 
 export function start(context: ServiceContext): Promise<RunningService> {
-  const module: DynamicModule = { module: EngineManagerModule, imports: context.layout.mountedRoot ? [] : [HostModule] };
+  const module: DynamicModule = {
+    module: EngineManagerModule,
+    imports: context.layout.mountedRoot ? [] : [HostModule],
+  };
   return startService(context, module);
 }
 

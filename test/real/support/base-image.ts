@@ -7,6 +7,29 @@ import { findTool } from './find-tool.ts';
 /** Loaded by native addons, and so not listed for any program. */
 const addonLibraries = ['libdl.so.2', 'libpthread.so.0', 'librt.so.1', 'libutil.so.1', 'libresolv.so.2'];
 
+/** Stands in for Ollama's image, with this machine's Ollama. */
+export async function importOllamaImage({ folder, docker }: DockerEngine) {
+  const root = join(folder, 'ollama-rootfs');
+  const program = realpathSync(findTool('ollama')!);
+  const libraries = join(program, '../../lib');
+  cpSync(libraries, join(root, libraries), { recursive: true, verbatimSymlinks: true });
+  await copyProgram(root, program, program);
+  for (const path of ['tmp', 'root']) mkdirSync(join(root, path), { recursive: true });
+  await run('tar', ['-C', root, '-cf', `${root}.tar`, '.']);
+  await docker('import', '--change', `ENTRYPOINT ["${program}"]`, `${root}.tar`, 'local/ollama');
+  return 'local/ollama';
+}
+
+async function copyProgram(root: string, from: string, to: string) {
+  cpSync(realpathSync(from), join(root, to));
+  const { stdout } = await run('ldd', [from]).catch(() => ({ stdout: '' }));
+  for (const library of stdout.match(/\/\S+/g) ?? []) {
+    const siblings = addonLibraries.map((name) => join(dirname(library), name));
+    for (const path of [library, ...siblings].filter((found) => existsSync(found) && !existsSync(join(root, found))))
+      cpSync(realpathSync(path), join(root, path));
+  }
+}
+
 /** Stands in for both official base images without a registry: this machine's Node, npm, sh and nats-server. */
 export async function importBaseImage({ folder, docker }: DockerEngine) {
   const root = join(folder, 'rootfs');
@@ -17,14 +40,7 @@ export async function importBaseImage({ folder, docker }: DockerEngine) {
     '/bin/sh': '/bin/sh',
     '/usr/bin/env': '/usr/bin/env',
   };
-  for (const [to, from] of Object.entries(programs)) {
-    copy(from, to);
-    const { stdout } = await run('ldd', [from]).catch(() => ({ stdout: '' }));
-    for (const library of stdout.match(/\/\S+/g) ?? []) {
-      const siblings = addonLibraries.map((name) => join(dirname(library), name));
-      for (const path of [library, ...siblings].filter(existsSync)) copy(path);
-    }
-  }
+  for (const [to, from] of Object.entries(programs)) await copyProgram(root, from, to);
   copy(join(realpathSync(findTool('npm')!), '..', '..'), '/usr/local/lib/npm');
   symlinkSync('../lib/npm/bin/npm-cli.js', join(root, 'usr/local/bin/npm'));
   for (const path of ['tmp', 'etc', 'root']) mkdirSync(join(root, path));

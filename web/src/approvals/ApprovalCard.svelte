@@ -68,6 +68,8 @@
   {:else if action.kind === 'command'}
     <pre><code>{revealed(action.command)}</code></pre>
     <p class="muted">{whereItRuns(action)} What it changes there joins the draft, for you to review.</p>
+  {:else if action.kind === 'download' || action.kind === 'delete_model'}
+    <p class="muted">{revealed(action.dest)}</p>
   {:else if action.kind === 'grant' && status === 'pending'}
     <p class="muted">They could have models read the files there. Each change would still wait for Approve.</p>
   {/if}

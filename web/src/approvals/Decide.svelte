@@ -17,6 +17,7 @@
 
   const { action } = $derived(approval);
   const unsandboxed = $derived(action.kind === 'command' && action.sandbox.kind === 'none');
+  const hasModel = $derived(['changes', 'command', 'pull_request'].includes(action.kind));
   const included = $derived(action.kind === 'changes' ? action.files.length - leftOut.length : 1);
 
   function approve(forRestOfRun: boolean): void {
@@ -47,7 +48,7 @@
     {#if action.kind === 'changes'}<p class="muted">
         This drops all of these changes. To amend them, send a message in the chat.
       </p>{/if}
-    <div class="buttons">
+    <div class="actions">
       <button class="button destructive" disabled={busy}>{comment.trim() ? 'Reject and send' : 'Reject'}</button>
       <button class="button quiet" type="button" onclick={() => (rejecting = false)}>Back</button>
     </div>
@@ -56,7 +57,7 @@
   {#if unsandboxed}
     <label class="tick"><input type="checkbox" bind:checked={confirmed} /> Yes, run it directly on this computer</label>
   {/if}
-  <div class="buttons">
+  <div class="actions">
     <button
       class="button primary"
       disabled={busy || included === 0 || (unsandboxed && !confirmed)}
@@ -67,8 +68,8 @@
     {#if action.kind === 'command' && !action.network}
       <button class="button" disabled={busy} onclick={() => approve(true)}>Allow this command for the whole run</button>
     {/if}
-    <button class="button" disabled={busy} onclick={approval.runId ? () => (rejecting = true) : reject}>
-      Reject{approval.runId ? '…' : ''}
+    <button class="button" disabled={busy} onclick={hasModel ? () => (rejecting = true) : reject}>
+      Reject{hasModel ? '…' : ''}
     </button>
   </div>
 {/if}
@@ -81,11 +82,5 @@
 
   textarea {
     resize: vertical;
-  }
-
-  .buttons {
-    display: flex;
-    flex-wrap: wrap;
-    gap: var(--space-2);
   }
 </style>

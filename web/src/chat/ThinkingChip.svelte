@@ -10,7 +10,7 @@
     queued: 'Queued',
     slot: 'Waiting for the backend to be free',
     loading: 'Loading the model',
- waiting: 'Waiting for the model',
+    waiting: 'Waiting for the model',
     resuming: 'Starting over after an interruption',
     reasoning: 'Thinking',
     writing: 'Writing',

@@ -64,28 +64,7 @@
     overflow-wrap: anywhere;
   }
 
-  .pulse {
-    display: inline-block;
-  }
-
   .failed {
     color: var(--danger);
-  }
-
-  /* Follows the newest lines. */
-  .output {
-    display: flex;
-    flex-direction: column-reverse;
-    max-height: 12rem;
-    margin-top: var(--space-1);
-    padding: var(--space-2) var(--space-3);
-    overflow-y: auto;
-    border-radius: var(--radius-sm);
-    background: var(--surface-sunken);
-  }
-
-  pre {
-    font: var(--size-xs) / 1.5 var(--font-code);
-    white-space: pre-wrap;
   }
 </style>

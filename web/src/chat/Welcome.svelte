@@ -2,7 +2,7 @@
   import Markdown from '../markdown/Markdown.svelte';
   import { catalog } from '../state/catalog.svelte.ts';
   import { chat } from '../state/chat.svelte.ts';
-  import { newChatHref, route } from '../state/route.svelte.ts';
+  import { newChatHref, pageHref, route } from '../state/route.svelte.ts';
 
   const lookAgainMs = 2000;
   const setupHelp = $derived(catalog.current?.setupHelp);
@@ -26,6 +26,7 @@
     {/if}
   {:else if setupHelp}
     <h1>First, a model</h1>
+    <a class="button primary" href={pageHref('models')}>Get a local model</a>
     <div class="help"><Markdown text={setupHelp} /></div>
   {:else if catalog.current}
     <img src="/logo.svg" alt="" width="44" height="44" />

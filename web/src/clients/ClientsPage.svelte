@@ -46,7 +46,7 @@
       {#each keys.all as key (key.id)}
         <li>
           <div>
-            <p class="name">{key.name}</p>
+            <p class="strong">{key.name}</p>
             <p class="muted">
               {key.lastUsedAt ? `Last used ${dateAndTime.format(key.lastUsedAt)}` : 'Never used'}
               {#if key.tokens}· {key.tokens.toLocaleString()} tokens in 30 days{/if}
@@ -59,7 +59,7 @@
         </li>
       {/each}
     </ul>
-    <p class="muted hint">
+    <p class="muted small">
       An app that asks you itself can grant any folder, and approve its own changes and commands.
     </p>
   {:else if keys.all}
@@ -74,13 +74,3 @@
   action="Revoke"
   onConfirm={(key: ClientKey) => keys.revoke(key)}
 />
-
-<style>
-  .name {
-    font-weight: 550;
-  }
-
-  .hint {
-    font-size: var(--size-sm);
-  }
-</style>

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import Cpu from '@lucide/svelte/icons/cpu';
   import FolderCheck from '@lucide/svelte/icons/folder-check';
   import Inbox from '@lucide/svelte/icons/inbox';
   import KeyRound from '@lucide/svelte/icons/key-round';
@@ -19,6 +20,7 @@
   const { onNavigate }: { onNavigate?: () => void } = $props();
 
   const links = [
+    { page: 'models', label: 'Local models', Icon: Cpu },
     { page: 'approvals', label: 'Approvals', Icon: Inbox },
     { page: 'allowlist', label: 'Allowlist', Icon: FolderCheck },
     { page: 'clients', label: 'Clients', Icon: KeyRound },

@@ -1,5 +1,5 @@
 const threadHash = /^#\/chat\/([\w-]+)$/;
-const pages = ['approvals', 'audit', 'allowlist', 'clients'] as const;
+const pages = ['models', 'approvals', 'audit', 'allowlist', 'clients'] as const;
 export type PageName = (typeof pages)[number];
 
 export const newChatHref = '#/';

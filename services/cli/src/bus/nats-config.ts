@@ -1,13 +1,18 @@
 import { join } from 'node:path';
 import { inboxOf, type Layout } from '@orchestrator/common/disk';
 import {
-  approvalProcedures, engines, files, host,
+  approvalProcedures,
+  engines,
+  files,
+  host,
   limits,
   MiB,
   operations,
   type Procedure,
   procedures,
-  type ServiceName, store, streams,
+  type ServiceName,
+  store,
+  streams,
   subjectOf,
 } from '@orchestrator/proto';
 
@@ -35,10 +40,28 @@ const mayPublish: Record<ServiceName, string[]> = {
       approvalProcedures.request,
       approvalProcedures.chooseSandbox,
     ),
-    ...subjectsOf(operations.list_hardware, procedures.modelOverview, engines.instances, engines.request, streams.useModel, operations.list_allowed_dirs),
+    ...subjectsOf(
+      operations.list_hardware,
+      procedures.modelOverview,
+      engines.instances,
+      engines.request,
+      streams.useModel,
+      operations.list_allowed_dirs,
+    ),
     ...subjectsOf(files.chooseFolder, files.origin, files.list, files.search, files.read, files.edit),
   ],
-  'engine-manager': ['router.engines_changed', ...subjectsOf(files.makeScratch, files.endScratch, engines.register, store.downloads, store.describe, store.describeFile, ...Object.values(host))],
+  'engine-manager': [
+    'router.engines_changed',
+    ...subjectsOf(
+      files.makeScratch,
+      files.endScratch,
+      engines.register,
+      store.downloads,
+      store.describe,
+      store.describeFile,
+      ...Object.values(host),
+    ),
+  ],
   'model-downloader': [
     'jobs.downloads.*',
     '$JS.API.INFO',

@@ -1,6 +1,19 @@
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Client, type EngineKind, engineTitles, fitInWords, type ModelRow, operations, OrchestratorError, progressInWords, revealed, type Runtime, sizeInWords, type WeightsFormat } from '@orchestrator/proto';
+import {
+  type Client,
+  type EngineKind,
+  engineTitles,
+  fitInWords,
+  type ModelRow,
+  operations,
+  OrchestratorError,
+  progressInWords,
+  revealed,
+  type Runtime,
+  sizeInWords,
+  type WeightsFormat,
+} from '@orchestrator/proto';
 import { ownerClient } from '../call.ts';
 import type { Setup } from '../setup.ts';
 
@@ -18,7 +31,9 @@ const quietMs = 5000;
 
 function table(title: string, rows: string[][]): void {
   const widths = rows[0]?.map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0))) ?? [];
-  const lines = rows.map((row) => `  ${row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('  ')}`.trimEnd());
+  const lines = rows.map((row) =>
+    `  ${row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('  ')}`.trimEnd(),
+  );
   if (rows.length > 0) console.log(revealed([title, ...lines, ''].join('\n')));
 }
 
@@ -36,20 +51,42 @@ export class ModelsTerminal {
   }
 
   async list(): Promise<void> {
-    const [{ hardware, instances, engines }, { models, jobs }] = await Promise.all([this.client.call(operations.list_engines, {}), this.client.call(operations.list_local_models, {})]);
+    const [{ hardware, instances, engines }, { models, jobs }] = await Promise.all([
+      this.client.call(operations.list_engines, {}),
+      this.client.call(operations.list_local_models, {}),
+    ]);
     const pools = [...hardware.gpus, { name: 'RAM', freeMiB: hardware.ramFreeMiB, vramMiB: hardware.ramMiB }];
-    table('Memory', pools.map(({ name, freeMiB, vramMiB }) => [name, `${sizeInWords(freeMiB)} free of ${sizeInWords(vramMiB)}`]));
-    table('Engines', engines.map(({ engine, note }) => [engineTitles[engine], note]));
-    table('Added', instances.map(({ backend, detail, error }) => [backend, error ?? detail]));
+    table(
+      'Memory',
+      pools.map(({ name, freeMiB, vramMiB }) => [name, `${sizeInWords(freeMiB)} free of ${sizeInWords(vramMiB)}`]),
+    );
+    table(
+      'Engines',
+      engines.map(({ engine, note }) => [engineTitles[engine], note]),
+    );
+    table(
+      'Added',
+      instances.map(({ backend, detail, error }) => [backend, error ?? detail]),
+    );
     table('In the store', models.filter(({ downloaded }) => downloaded).map(cellsOf));
-    table('Kept by engines', engines.flatMap((support) => support.models).map(({ id, weightsMiB }) => [id, sizeInWords(weightsMiB)]));
-    table('Downloads', jobs.filter(({ status }) => status !== 'done' && status !== 'cancelled').map((job) => [job.id.slice(0, 8), job.modelId, job.error ?? progressInWords(job)]));
+    table(
+      'Kept by engines',
+      engines.flatMap((support) => support.models).map(({ id, weightsMiB }) => [id, sizeInWords(weightsMiB)]),
+    );
+    table(
+      'Downloads',
+      jobs
+        .filter(({ status }) => status !== 'done' && status !== 'cancelled')
+        .map((job) => [job.id.slice(0, 8), job.modelId, job.error ?? progressInWords(job)]),
+    );
   }
 
   async search(q: string, wanted: EngineKind | undefined): Promise<void> {
     const { recommendations } = await this.client.call(operations.recommend_local_models, { engine: wanted });
     const engine = wanted ?? recommendations[0]?.engine ?? 'llamacpp';
-    const { models, hint } = q ? await this.client.call(operations.list_hub_models, { q, engine }) : { models: recommendations, hint: '' };
+    const { models, hint } = q
+      ? await this.client.call(operations.list_hub_models, { q, engine })
+      : { models: recommendations, hint: '' };
     table(`For ${engineTitles[engine]}`, models.map(cellsOf));
     console.log(models.length > 0 ? hint : `Nothing matches. ${hint}`);
   }
@@ -59,26 +96,48 @@ export class ModelsTerminal {
     let job: Omit<typeof begun, 'approvalRequired'> = begun;
     while (job.status === 'queued' || job.status === 'running') {
       await this.progress(progressInWords(job));
-      job = (await this.client.call(operations.list_downloads, {})).find(({ id }) => id === begun.id) ?? { ...job, status: 'cancelled' };
+      job = (await this.client.call(operations.list_downloads, {})).find(({ id }) => id === begun.id) ?? {
+        ...job,
+        status: 'cancelled',
+      };
     }
-    this.end(job.status === 'done' ? `Downloaded ${job.dest || job.modelId}` : undefined, job.error ?? `The download is ${job.status}.`, job.nextStep);
+    this.end(
+      job.status === 'done' ? `Downloaded ${job.dest || job.modelId}` : undefined,
+      job.error ?? `The download is ${job.status}.`,
+      job.nextStep,
+    );
   }
 
   async control(start: string, verb: 'pause' | 'resume' | 'cancel'): Promise<void> {
-    const job = (await this.client.call(operations.list_downloads, {})).find(({ id, modelId }) => id.startsWith(start) || modelId === start);
+    const job = (await this.client.call(operations.list_downloads, {})).find(
+      ({ id, modelId }) => id.startsWith(start) || modelId === start,
+    );
     const { modelId, status } = await this.client.call(operations.control_download, { id: job?.id ?? start, verb });
     console.log(revealed(`${modelId} is ${status}.`));
   }
 
   async start(model_id: string, { engine, context, runtime, image, trustRemoteCode }: StartOptions): Promise<void> {
     const context_tokens = context === undefined ? undefined : Number(context);
-    const begun = await this.client.call(operations.start_model, { model_id, engine, runtime, image, context_tokens, trust_remote_code: trustRemoteCode });
+    const begun = await this.client.call(operations.start_model, {
+      model_id,
+      engine,
+      runtime,
+      image,
+      context_tokens,
+      trust_remote_code: trustRemoteCode,
+    });
     let instance: Omit<typeof begun, 'approvalRequired'> | undefined = begun;
     while (instance && !['running', 'error', 'stopped'].includes(instance.phase)) {
       await this.progress(instance.detail);
-      instance = (await this.client.call(operations.list_engines, {})).instances.find(({ backend }) => backend === begun.backend);
+      instance = (await this.client.call(operations.list_engines, {})).instances.find(
+        ({ backend }) => backend === begun.backend,
+      );
     }
-    this.end(instance?.phase === 'running' ? `${begun.backend}: ${instance.detail}` : undefined, instance?.error ?? 'It was stopped.', instance?.nextStep);
+    this.end(
+      instance?.phase === 'running' ? `${begun.backend}: ${instance.detail}` : undefined,
+      instance?.error ?? 'It was stopped.',
+      instance?.nextStep,
+    );
   }
 
   async stop(backend_id: string, remove: boolean): Promise<void> {
@@ -91,7 +150,9 @@ export class ModelsTerminal {
   }
 
   async delete(model_id: string): Promise<void> {
-    console.log(revealed(`Deleted ${(await this.client.call(operations.delete_local_model, { model_id, confirm: true })).dest}`));
+    console.log(
+      revealed(`Deleted ${(await this.client.call(operations.delete_local_model, { model_id, confirm: true })).dest}`),
+    );
   }
 
   async token(): Promise<void> {

@@ -29,8 +29,8 @@ const held: Sqlite.Database[] = [];
  * SQLite serves as a portable file lock. The system releases it however its holder dies,
  * so the record beside it is never believed about a process that has gone.
  */
-function tryLock(layout: Layout, mode: keyof typeof locking): Sqlite.Database | undefined {
-  const lock = new Sqlite(lockFile(layout), { timeout: mode === 'shared' ? 0 : 200 });
+function tryLock(file: string, mode: keyof typeof locking): Sqlite.Database | undefined {
+  const lock = new Sqlite(file, { timeout: mode === 'shared' ? 0 : 200 });
   try {
     return lock.exec(locking[mode]);
   } catch (error) {
@@ -46,7 +46,7 @@ function readRecord(layout: Layout): StackRecord | undefined {
 }
 
 export function runningStack(layout: Layout): StackRecord | undefined {
-  if (!existsSync(lockFile(layout)) || tryLock(layout, 'shared')?.close()) return undefined;
+  if (!existsSync(lockFile(layout)) || tryLock(lockFile(layout), 'shared')?.close()) return undefined;
   return readRecord(layout);
 }
 
@@ -56,7 +56,7 @@ export function lockStack(
   startedBy: StackRecord['startedBy'],
   { port, mcpOnly }: Setup['doors'],
 ): void {
-  const lock = tryLock(layout, 'exclusive');
+  const lock = tryLock(lockFile(layout), 'exclusive');
   if (!lock) throw alreadyRunning(layout, readRecord(layout));
   held.push(lock);
   process.once('exit', () => rmSync(recordFile(layout), { force: true }));
@@ -64,6 +64,13 @@ export function lockStack(
     recordFile(layout),
     JSON.stringify({ startedBy, pid: process.pid, origin: originOf(port), mcpOnly }),
   );
+}
+
+/** Two spawners would each answer for half of the engines. */
+export function lockHost(layout: Layout): void {
+  const lock = tryLock(join(layout.stateDir, 'host.lock'), 'exclusive');
+  if (!lock) throw new OrchestratorError('conflict', '`host` is already running for this stack.', 'One is enough.');
+  held.push(lock);
 }
 
 export function requireStack(layout: Layout): StackRecord {

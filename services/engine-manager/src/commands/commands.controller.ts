@@ -52,9 +52,7 @@ export class CommandsController implements OnModuleDestroy {
     const image = asked ?? (await this.settings.current()).sandbox.image;
     if (image && (await dockerAnswers())) return { kind: 'container', image };
     if (await bubblewrapWorks()) return { kind: 'bubblewrap' };
-    return !image && (await dockerAnswers())
-      ? { kind: 'container', image: defaultImage }
-      : { kind: 'none' };
+    return !image && (await dockerAnswers()) ? { kind: 'container', image: defaultImage } : { kind: 'none' };
   }
 
   private async run(

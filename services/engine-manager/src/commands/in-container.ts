@@ -6,8 +6,6 @@ import type Docker from 'dockerode';
 import { connect, hasImage, isMissing, pullImage } from '../docker.ts';
 import { type Job, plainEnvironment } from './job.ts';
 
-
-
 const nameOf = (id: string): string => `orchestrator-command-${id}`;
 
 /** Runs commands in containers, and keeps a note of each so that none outlives a crash of ours for long. */
@@ -15,8 +13,6 @@ export class Containers {
   constructor(private readonly notesDir: string) {
     mkdirSync(notesDir, { recursive: true });
   }
-
-  
 
   async removeLeftovers(): Promise<void> {
     for (const id of readdirSync(this.notesDir)) await this.remove(id);
@@ -28,9 +24,9 @@ export class Containers {
     const stop = (): void => void this.remove(job.id);
     try {
       if (!(await hasImage(image))) {
- job.onOutput(`Pulling ${image}\n`);
- await pullImage(image, job.signal);
- }
+        job.onOutput(`Pulling ${image}\n`);
+        await pullImage(image, job.signal);
+      }
       const container = await docker.createContainer(await specification(docker, job, image));
       const output = await container.attach({ stream: true, stdout: true, stderr: true });
       output.setEncoding('utf8').on('data', (text: string) => job.onOutput(text.replaceAll('\r\n', '\n')));
@@ -59,15 +55,10 @@ export class Containers {
     const gone = await connect(10_000)
       .getContainer(nameOf(id))
       .remove({ force: true, v: true })
-      .then(
-        () => true,
-        isMissing,
-      );
+      .then(() => true, isMissing);
     if (gone) rmSync(join(this.notesDir, id), { force: true });
   }
 }
-
-
 
 async function specification(
   docker: Docker,

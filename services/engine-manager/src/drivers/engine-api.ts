@@ -12,16 +12,30 @@ export async function peek(url: string): Promise<unknown> {
   return response?.statusCode === 200 ? (parseJson(text ?? '') ?? null) : undefined;
 }
 
-export async function tell(title: string, url: string, options: Partial<Pick<Dispatcher.RequestOptions, 'method' | 'body' | 'signal'>> & { json?: object }): Promise<void> {
+export async function tell(
+  title: string,
+  url: string,
+  options: Partial<Pick<Dispatcher.RequestOptions, 'method' | 'body' | 'signal'>> & { json?: object },
+): Promise<void> {
   const { json, ...rest } = options;
   const sent = json && { body: JSON.stringify(json), headers: { 'content-type': 'application/json' } };
-  const { statusCode, body } = await request(url, { method: 'POST', dispatcher: patient, ...rest, ...sent }).catch((error: unknown) => {
-    throw new OrchestratorError('backend_failed', `${title} did not answer: ${(error as Error).message}.`, 'Check that it is running.');
-  });
+  const { statusCode, body } = await request(url, { method: 'POST', dispatcher: patient, ...rest, ...sent }).catch(
+    (error: unknown) => {
+      throw new OrchestratorError(
+        'backend_failed',
+        `${title} did not answer: ${(error as Error).message}.`,
+        'Check that it is running.',
+      );
+    },
+  );
   const text = await body.text();
   const reply = parseJson(text);
   const error = isMapping(reply) ? reply.error : undefined;
   if (statusCode < 300 && !error) return;
-  const why = isMapping(error) ? String(error.message) : typeof error === 'string' ? error : `HTTP ${String(statusCode)}`;
+  const why = isMapping(error)
+    ? String(error.message)
+    : typeof error === 'string'
+      ? error
+      : `HTTP ${String(statusCode)}`;
   throw new OrchestratorError('backend_failed', `${title} refused: ${why.slice(0, 400)}.`, 'Its log has more.');
 }

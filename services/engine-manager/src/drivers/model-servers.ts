@@ -13,7 +13,18 @@ export interface ModelServer {
 }
 
 const inMiB = (bytes: number): number => Math.ceil(bytes / MiB);
-const ollamaList = z.object({ models: z.array(z.object({ name: z.string(), size: z.number(), size_vram: z.number().optional(), remote_host: z.string().optional() })).nullable() });
+const ollamaList = z.object({
+  models: z
+    .array(
+      z.object({
+        name: z.string(),
+        size: z.number(),
+        size_vram: z.number().optional(),
+        remote_host: z.string().optional(),
+      }),
+    )
+    .nullable(),
+});
 
 function withTag(model: string): string {
   return /:[^/]*$/.test(model) ? model : `${model}:latest`;
@@ -22,35 +33,68 @@ function withTag(model: string): string {
 const ollama: ModelServer = {
   async models(origin) {
     const { data } = ollamaList.safeParse(await peek(`${origin}/api/tags`));
-    return data && (data.models ?? []).filter((model) => !model.remote_host).map(({ name, size }) => ({ name, weightsMiB: inMiB(size) }));
+    return (
+      data &&
+      (data.models ?? [])
+        .filter((model) => !model.remote_host)
+        .map(({ name, size }) => ({ name, weightsMiB: inMiB(size) }))
+    );
   },
-  load: (origin, model, num_ctx, signal) => tell('Ollama', `${origin}/api/generate`, { signal, json: { model, stream: false, keep_alive: -1, options: { num_ctx } } }),
+  load: (origin, model, num_ctx, signal) =>
+    tell('Ollama', `${origin}/api/generate`, {
+      signal,
+      json: { model, stream: false, keep_alive: -1, options: { num_ctx } },
+    }),
   async memoryOf(origin, model) {
-    const loaded = ollamaList.safeParse(await peek(`${origin}/api/ps`)).data?.models?.find(({ name }) => name.toLowerCase() === withTag(model).toLowerCase());
+    const loaded = ollamaList
+      .safeParse(await peek(`${origin}/api/ps`))
+      .data?.models?.find(({ name }) => name.toLowerCase() === withTag(model).toLowerCase());
     return loaded && { totalMiB: inMiB(loaded.size), gpuMiB: inMiB(loaded.size_vram ?? 0) };
   },
-  unload: (origin, model) => tell('Ollama', `${origin}/api/generate`, { signal: AbortSignal.timeout(20_000), json: { model, stream: false, keep_alive: 0 } }),
+  unload: (origin, model) =>
+    tell('Ollama', `${origin}/api/generate`, {
+      signal: AbortSignal.timeout(20_000),
+      json: { model, stream: false, keep_alive: 0 },
+    }),
 };
 
-const lmStudioList = z.object({ models: z.array(z.object({ type: z.string(), key: z.string(), size_bytes: z.number(), loaded_instances: z.array(z.object({ id: z.string() })) })) });
+const lmStudioList = z.object({
+  models: z.array(
+    z.object({
+      type: z.string(),
+      key: z.string(),
+      size_bytes: z.number(),
+      loaded_instances: z.array(z.object({ id: z.string() })),
+    }),
+  ),
+});
 
 async function inLmStudio(origin: string): Promise<z.infer<typeof lmStudioList>['models'] | undefined> {
-  return lmStudioList.safeParse(await peek(`${origin}/api/v1/models`)).data?.models.filter(({ type }) => type === 'llm');
+  return lmStudioList
+    .safeParse(await peek(`${origin}/api/v1/models`))
+    .data?.models.filter(({ type }) => type === 'llm');
 }
 
 const lmstudio: ModelServer = {
-  models: async (origin) => (await inLmStudio(origin))?.map(({ key, size_bytes }) => ({ name: key, weightsMiB: inMiB(size_bytes) })),
+  models: async (origin) =>
+    (await inLmStudio(origin))?.map(({ key, size_bytes }) => ({ name: key, weightsMiB: inMiB(size_bytes) })),
   async load(origin, model, context_length, signal) {
     // Asked again, it would load a second copy.
-    if (!(await lmstudio.memoryOf(origin, model))) await tell('LM Studio', `${origin}/api/v1/models/load`, { signal, json: { model, context_length } });
+    if (!(await lmstudio.memoryOf(origin, model)))
+      await tell('LM Studio', `${origin}/api/v1/models/load`, { signal, json: { model, context_length } });
   },
   async memoryOf(origin, model) {
-    const loaded = (await inLmStudio(origin))?.find(({ key, loaded_instances }) => key === model && loaded_instances.length > 0);
+    const loaded = (await inLmStudio(origin))?.find(
+      ({ key, loaded_instances }) => key === model && loaded_instances.length > 0,
+    );
     return loaded && { totalMiB: inMiB(loaded.size_bytes), gpuMiB: undefined };
   },
   async unload(origin, model) {
     for (const { id } of (await inLmStudio(origin))?.find(({ key }) => key === model)?.loaded_instances ?? []) {
-      await tell('LM Studio', `${origin}/api/v1/models/unload`, { signal: AbortSignal.timeout(20_000), json: { instance_id: id } });
+      await tell('LM Studio', `${origin}/api/v1/models/unload`, {
+        signal: AbortSignal.timeout(20_000),
+        json: { instance_id: id },
+      });
     }
   },
 };
@@ -59,5 +103,7 @@ export const modelServers = { ollama, lmstudio };
 
 /** Undefined for a model that has a process of its own. */
 export function modelServerOf({ backend, engine }: Serving): ModelServer | undefined {
- return backend !== ollamaServerId && (engine === 'ollama' || engine === 'lmstudio') ? modelServers[engine] : undefined;
+  return backend !== ollamaServerId && (engine === 'ollama' || engine === 'lmstudio')
+    ? modelServers[engine]
+    : undefined;
 }

@@ -16,19 +16,27 @@ export function importedName(backend: string, { weightsMiB }: Model): string {
 
 export async function deleteImports(origin: string, backends: string[]): Promise<void> {
   for (const { name } of (await modelServers.ollama.models(origin)) ?? []) {
-    if (backends.some((backend) => name.startsWith(`${importPrefix}${backend}:`))) await tell('Ollama', `${origin}/api/delete`, { method: 'DELETE', json: { model: name } });
+    if (backends.some((backend) => name.startsWith(`${importPrefix}${backend}:`)))
+      await tell('Ollama', `${origin}/api/delete`, { method: 'DELETE', json: { model: name } });
   }
 }
 
 /** Ollama runs only what is in its own store. It converts safetensors of the architectures that it knows. */
-export async function importIntoOllama(origin: string, name: string, weights: Model, signal: AbortSignal): Promise<void> {
+export async function importIntoOllama(
+  origin: string,
+  name: string,
+  weights: Model,
+  signal: AbortSignal,
+): Promise<void> {
   const files: Record<string, string> = {};
   for (const path of await filesOf(weights)) {
     const sha256 = createHash('sha256');
     await pipeline(createReadStream(path), sha256, { signal });
     const digest = `sha256:${sha256.digest('hex')}`;
     const blob = `${origin}/api/blobs/${digest}`;
-    await tell('Ollama', blob, { method: 'HEAD', signal }).catch(() => tell('Ollama', blob, { body: createReadStream(path), signal }));
+    await tell('Ollama', blob, { method: 'HEAD', signal }).catch(() =>
+      tell('Ollama', blob, { body: createReadStream(path), signal }),
+    );
     files[basename(path)] = digest;
   }
   await tell('Ollama', `${origin}/api/create`, { signal, json: { model: name, files, stream: false } });
@@ -38,6 +46,7 @@ async function filesOf({ format, dest }: Model): Promise<string[]> {
   const stem = /^(.*)-00001-of-\d+\.gguf$/i.exec(basename(dest))?.[1];
   if (format === 'gguf' && !stem) return [dest];
   const folder = stem ? dirname(dest) : dest;
-  const wanted = (name: string): boolean => (stem ? name.startsWith(`${stem}-0`) && /\.gguf$/i.test(name) : /^[^.].*\.(safetensors|json|model)$/.test(name));
+  const wanted = (name: string): boolean =>
+    stem ? name.startsWith(`${stem}-0`) && /\.gguf$/i.test(name) : /^[^.].*\.(safetensors|json|model)$/.test(name);
   return (await readdir(folder)).filter(wanted).map((name) => join(folder, name));
 }

@@ -25,5 +25,7 @@ export interface Recipe {
   /** It opens ports that cannot be bound to loopback, so its container must not share the host's network. */
   needsOwnNetwork?: true;
   image?(vendor: Vendor | undefined): string;
-  command(setting: Setting): Pick<Launch, 'args' | 'env'> & Pick<NonNullable<Launch['container']>, 'entrypoint' | 'keeps'>;
+  command(
+    setting: Setting,
+  ): Pick<Launch, 'args' | 'env'> & Pick<NonNullable<Launch['container']>, 'entrypoint' | 'keeps'>;
 }

@@ -7,14 +7,37 @@ const everyLayer = 999;
 const llamacpp: Recipe = {
   healthPath: '/health',
   takesKey: true,
-  image: (vendor) => `ghcr.io/ggml-org/llama.cpp:server${{ nvidia: '-cuda', amd: '-rocm', intel: '-intel', apple: '', none: '' }[vendor ?? 'none']}`,
+  image: (vendor) =>
+    `ghcr.io/ggml-org/llama.cpp:server${{ nvidia: '-cuda', amd: '-rocm', intel: '-intel', apple: '', none: '' }[vendor ?? 'none']}`,
   command: ({ serving, weights, fit, cards, bind, port, apiKey }) => ({
     args: [
-      ...['--model', weights?.dest ?? '', '--alias', serving.model.replaceAll(',', ' '), '--host', bind, '--port', String(port)],
+      ...[
+        '--model',
+        weights?.dest ?? '',
+        '--alias',
+        serving.model.replaceAll(',', ' '),
+        '--host',
+        bind,
+        '--port',
+        String(port),
+      ],
       // As the fit assumes: one sequence, no prompt cache in RAM, and no second guess at the sizes.
-      ...['--ctx-size', String(fit?.contextTokens), '--parallel', '1', '--cache-ram', '0', '--fit', 'off'],
+      ...[
+        '--ctx-size',
+        String(fit?.contextTokens),
+        '--parallel',
+        '1',
+        '--cache-ram',
+        '0',
+        '--ctx-checkpoints',
+        '2',
+        '--fit',
+        'off',
+      ],
       ...['--gpu-layers', String(cards.length > 0 ? (fit?.gpuLayers ?? everyLayer) : 0)],
       ...['--offline', '--no-webui', '--no-slots', '--log-colors', 'off'],
+      // The level at which it reports its buffers.
+      ...['--log-verbosity', '4'],
     ],
     // Not as an argument, which every user of the computer can read.
     env: { LLAMA_API_KEY: apiKey },
@@ -42,7 +65,9 @@ const lateinfer: Recipe = {
   }),
 };
 
-export function lateInferVariables(card: { vendor: string; pciAddress?: string | undefined } | undefined): Record<string, string> {
+export function lateInferVariables(
+  card: { vendor: string; pciAddress?: string | undefined } | undefined,
+): Record<string, string> {
   if (!card || card.vendor === 'apple') return {};
   return {
     LATE_INFER_ACCEL: card.vendor,

@@ -2,7 +2,15 @@ import { hash, randomBytes } from 'node:crypto';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
-import { type EngineKind, engineTitles, MiB, OrchestratorError, type ProcessState, type Runtime, sizeInWords } from '@orchestrator/proto';
+import {
+  type EngineKind,
+  engineTitles,
+  MiB,
+  OrchestratorError,
+  type ProcessState,
+  type Runtime,
+  sizeInWords,
+} from '@orchestrator/proto';
 import getPort, { clearLockedPorts, portNumbers } from 'get-port';
 import { hasImage, pullImage } from '../docker.ts';
 import type { Loaded } from '../lifecycle/loaded.ts';
@@ -40,12 +48,20 @@ export class ServerProcesses {
     const say = (bytes: number): void => loaded.report('downloading', `Pulling ${image}: ${sizeInWords(bytes / MiB)}`);
     say(0);
     await pullImage(image, loaded.signal, say).catch((error: unknown) => {
-      throw new OrchestratorError('backend_failed', `${image} could not be pulled: ${(error as Error).message.trim()}.`, 'Check the network and the name, then start it again.');
+      throw new OrchestratorError(
+        'backend_failed',
+        `${image} could not be pulled: ${(error as Error).message.trim()}.`,
+        'Check the network and the name, then start it again.',
+      );
     });
   }
 
   /** `save` is called once the process can be found again, and before it is started. */
-  async launch(loaded: Loaded, given: Pick<Setting, 'weights' | 'metadata' | 'fit' | 'cards' | 'image'>, save: () => Promise<void>): Promise<void> {
+  async launch(
+    loaded: Loaded,
+    given: Pick<Setting, 'weights' | 'metadata' | 'fit' | 'cards' | 'image'>,
+    save: () => Promise<void>,
+  ): Promise<void> {
     const { serving } = loaded;
     const { engine } = serving;
     const { image, weights, cards } = given;
@@ -53,12 +69,26 @@ export class ServerProcesses {
     const port = await freePort([serving.port, recipe.usualPort]);
     const ownNetwork = image !== undefined && (recipe.needsOwnNetwork ?? process.platform !== 'linux');
     const apiKey = randomBytes(24).toString('base64url');
-    const { args, env, ...inContainer } = recipe.command({ ...given, serving, port, apiKey, bind: ownNetwork ? '0.0.0.0' : '127.0.0.1' });
+    const { args, env, ...inContainer } = recipe.command({
+      ...given,
+      serving,
+      port,
+      apiKey,
+      bind: ownNetwork ? '0.0.0.0' : '127.0.0.1',
+    });
     const id = processIdOf(serving.backend);
-    loaded.update({ port, apiKey: recipe.takesKey ? apiKey : undefined, runsIn: image ? 'docker' : 'host', image, containerName: image && this.containers.nameOf(id) });
+    loaded.update({
+      port,
+      apiKey: recipe.takesKey ? apiKey : undefined,
+      runsIn: image ? 'docker' : 'host',
+      image,
+      containerName: image && this.containers.nameOf(id),
+    });
     await save();
     const weightsDir = weights && (weights.format === 'gguf' ? dirname(weights.dest) : weights.dest);
-    const container = image ? { image, weightsDir, publishedPort: ownNetwork ? port : undefined, ...inContainer } : undefined;
+    const container = image
+      ? { image, weightsDir, publishedPort: ownNetwork ? port : undefined, ...inContainer }
+      : undefined;
     await this.runnerOf(loaded)?.launch(id, { engine, args, env, cards, ...(container && { container }) });
   }
 
@@ -73,7 +103,12 @@ export class ServerProcesses {
       loaded.update({ pid });
       if (healthy) return;
       const waitedMs = Date.now() - since;
-      if (waitedMs > loadPatienceMs) throw new OrchestratorError('backend_failed', `${engineTitles[engine]} was not ready after ${String(loadPatienceMs / 60_000)} minutes.`, 'Its log has more.');
+      if (waitedMs > loadPatienceMs)
+        throw new OrchestratorError(
+          'backend_failed',
+          `${engineTitles[engine]} was not ready after ${String(loadPatienceMs / 60_000)} minutes.`,
+          'Its log has more.',
+        );
       await sleep(Math.min(500, 25 + waitedMs / 20), undefined, { signal: loaded.signal });
     }
   }
@@ -83,7 +118,9 @@ export class ServerProcesses {
   }
 
   async inspect(loaded: Loaded, withLog: boolean): Promise<ProcessState> {
-    return (await this.runnerOf(loaded)?.inspect(processIdOf(loaded.serving.backend), withLog)) ?? { alive: false, log: '' };
+    return (
+      (await this.runnerOf(loaded)?.inspect(processIdOf(loaded.serving.backend), withLog)) ?? { alive: false, log: '' }
+    );
   }
 
   async stop(loaded: Loaded): Promise<void> {
@@ -109,5 +146,9 @@ async function freePort(preferred: (number | undefined)[]): Promise<number> {
   clearLockedPorts();
   const port = await getPort({ host: '127.0.0.1', port: wanted });
   if (wanted.includes(port)) return port;
-  throw new OrchestratorError('conflict', 'Every port from 8000 to 8099 is taken.', 'Stop a model, or another program.');
+  throw new OrchestratorError(
+    'conflict',
+    'Every port from 8000 to 8099 is taken.',
+    'Stop a model, or another program.',
+  );
 }

@@ -1,10 +1,20 @@
 import type { Recipe, Setting } from './recipe.ts';
 
-const images = { amd: 'vllm/vllm-openai-rocm:latest', intel: 'intel/llm-scaler-vllm:0.21.0-b3', other: 'vllm/vllm-openai:latest' };
+const images = {
+  amd: 'vllm/vllm-openai-rocm:latest',
+  intel: 'intel/llm-scaler-vllm:0.21.0-b3',
+  other: 'vllm/vllm-openai:latest',
+};
 /** Each sequence beyond these would cost memory for CUDA graphs and sampling, which one workstation has no use for. */
 const mostSequences = 16;
 /** Without a parser, vLLM refuses tools, and the router asks for edits as text. */
-const toolParsers: Record<string, string | undefined> = { qwen2: 'hermes', qwen3: 'hermes', qwen3_moe: 'hermes', mistral: 'mistral', granite: 'granite' };
+const toolParsers: Record<string, string | undefined> = {
+  qwen2: 'hermes',
+  qwen3: 'hermes',
+  qwen3_moe: 'hermes',
+  mistral: 'mistral',
+  granite: 'granite',
+};
 
 const onIntel = {
   VLLM_WORKER_MULTIPROC_METHOD: 'spawn',

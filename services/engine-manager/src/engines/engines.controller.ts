@@ -10,7 +10,7 @@ export class EnginesController {
   constructor(
     readonly context: ServiceContext,
     private readonly engines: Engines,
- private readonly settings: SettingsFeed<'engine-manager'>,
+    private readonly settings: SettingsFeed<'engine-manager'>,
   ) {}
 
   @Handles(operations.ollama_status)
@@ -33,8 +33,10 @@ export class EnginesController {
     requested: string | undefined,
     caller: Caller,
   ): Promise<EngineStatus> {
-    const ours = [...this.engines.all.values()].filter(({ serving, state }) => serving.engine === kind && state.phase === 'running');
- const known = [...ours.map(({ origin }) => origin), ...(await this.settings.current())[kind]];
+    const ours = [...this.engines.all.values()].filter(
+      ({ serving, state }) => serving.engine === kind && state.phase === 'running',
+    );
+    const known = [...ours.map(({ origin }) => origin), ...(await this.settings.current())[kind]];
     return probeEngine(kind, engineOrigin(known, requested, caller));
   }
 }

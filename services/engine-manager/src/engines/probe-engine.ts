@@ -4,7 +4,14 @@ import * as z from 'zod';
 const timeoutMs = 2000;
 const modelList = z.object({ data: z.array(z.object({ id: z.string() })).nullable() });
 
-const lateInferHealth = z.object({ name: z.literal('late-infer'), model: z.string(), device: z.string().optional(), device_kind: z.string().optional(), accel: z.string().optional(), weights_in_host_ram: z.boolean().optional() });
+const lateInferHealth = z.object({
+  name: z.literal('late-infer'),
+  model: z.string(),
+  device: z.string().optional(),
+  device_kind: z.string().optional(),
+  accel: z.string().optional(),
+  weights_in_host_ram: z.boolean().optional(),
+});
 
 const engines = {
   ollama: {
@@ -17,8 +24,9 @@ const engines = {
     title: 'llama-server',
     healthPath: '/health',
     health: z.object({ status: z.literal('ok') }),
-    start: 'llama-server -m model.gguf' },
- lateinfer: { title: 'late-infer', healthPath: '/health', health: lateInferHealth, start: 'late-infer' },
+    start: 'llama-server -m model.gguf',
+  },
+  lateinfer: { title: 'late-infer', healthPath: '/health', health: lateInferHealth, start: 'late-infer' },
 };
 
 type Finding = Omit<EngineStatus, 'kind' | 'origin' | 'baseUrl'>;
@@ -38,8 +46,24 @@ async function examine(kind: EngineStatus['kind'], origin: string): Promise<Find
   if (!health.safeParse(reply.body).success) return notReady(false, `What answers at ${origin} is not ${title}.`);
 
   if (kind === 'lateinfer') {
-    const { model, device, device_kind: deviceKind, accel, weights_in_host_ram: weightsInHostRam } = lateInferHealth.parse(reply.body);
-    return { running: true, ready: true, models: [model], model, device, deviceKind, accel, weightsInHostRam, gpuRunning: (deviceKind ?? 'cpu') !== 'cpu' };
+    const {
+      model,
+      device,
+      device_kind: deviceKind,
+      accel,
+      weights_in_host_ram: weightsInHostRam,
+    } = lateInferHealth.parse(reply.body);
+    return {
+      running: true,
+      ready: true,
+      models: [model],
+      model,
+      device,
+      deviceKind,
+      accel,
+      weightsInHostRam,
+      gpuRunning: (deviceKind ?? 'cpu') !== 'cpu',
+    };
   }
   const list = await get(`${origin}/v1/models`);
   // The keys are the router's alone, so a server that guards its list is taken at its health check's word.

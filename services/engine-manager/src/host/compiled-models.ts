@@ -11,7 +11,10 @@ export class CompiledModels {
   private readonly downloadsDir: string;
 
   constructor(variables: Record<string, string | undefined>) {
-    const byPlatform: Partial<Record<string, string>> = { darwin: join(homedir(), 'Library', 'Application Support'), win32: process.env.LOCALAPPDATA };
+    const byPlatform: Partial<Record<string, string>> = {
+      darwin: join(homedir(), 'Library', 'Application Support'),
+      win32: process.env.LOCALAPPDATA,
+    };
     const data = byPlatform[process.platform] ?? process.env.XDG_DATA_HOME ?? join(homedir(), '.local', 'share');
     this.compiledDir = variables.LATE_COMPILED_DIR ?? join(data, 'late', 'compiled');
     this.downloadsDir = variables.LATE_HF_HOME ?? join(data, 'late', 'hf');
@@ -23,7 +26,12 @@ export class CompiledModels {
       const files = snapshot ? globSync('*.safetensors', { cwd: snapshot }).map((name) => join(snapshot, name)) : [];
       const bytes = files.reduce((sum, file) => sum + (statSync(file, { throwIfNoEntry: false })?.size ?? 0), 0);
       const hasIr = existsSync(join(folder, 'openvino', 'openvino_model.xml'));
-      return { model, hasIr, weightsMiB: Math.ceil(bytes / MiB), metadata: config && { source: 'config', config, weightsBytes: bytes || undefined } };
+      return {
+        model,
+        hasIr,
+        weightsMiB: Math.ceil(bytes / MiB),
+        metadata: config && { source: 'config', config, weightsBytes: bytes || undefined },
+      };
     });
   }
 
@@ -31,14 +39,17 @@ export class CompiledModels {
     const folder = this.records().find((record) => record.model === model)?.folder;
     if (!folder) return;
     const download = `models--${model.replaceAll(/[/\\]/g, '--')}`;
-    for (const path of [join(this.downloadsDir, download), join(this.downloadsDir, 'hub', download), folder]) await rm(path, { recursive: true, force: true });
+    for (const path of [join(this.downloadsDir, download), join(this.downloadsDir, 'hub', download), folder])
+      await rm(path, { recursive: true, force: true });
   }
 
   private records(): { model: string; folder: string; snapshot: string | undefined }[] {
     return globSync('*/late-compile.json', { cwd: this.compiledDir }).flatMap((name) => {
       const file = join(this.compiledDir, name);
       const { model_id: model, snapshot } = jsonAt(file) ?? {};
-      return typeof model === 'string' ? { model, folder: dirname(file), snapshot: typeof snapshot === 'string' ? snapshot : undefined } : [];
+      return typeof model === 'string'
+        ? { model, folder: dirname(file), snapshot: typeof snapshot === 'string' ? snapshot : undefined }
+        : [];
     });
   }
 }

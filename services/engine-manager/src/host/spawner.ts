@@ -5,7 +5,8 @@ import { closeSync, createReadStream, mkdirSync, openSync, readdirSync, rmSync, 
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { readSettingsFile, writePrivateFile } from '@orchestrator/common';
+import { Injectable, type OnModuleDestroy } from '@nestjs/common';
+import { readSettingsFile, ServiceContext, writePrivateFile } from '@orchestrator/common';
 import { MiB, OrchestratorError, type ProcessState } from '@orchestrator/proto';
 import { birthOf, exists, markName, signal, treeOf } from './process-tree.ts';
 
@@ -20,16 +21,21 @@ interface Identity {
 }
 
 /** Runs programs so that they outlive a crash of ours, and can be found and ended afterwards. */
-export class Spawner {
+@Injectable()
+export class Spawner implements OnModuleDestroy {
   /** The leaders that we have started, or have seen alive under their recorded identity. */
   private readonly leaders = new Map<string, { pid: number; exitCode?: number | undefined }>();
 
-  constructor(private readonly folder: string) {
-    mkdirSync(folder, { recursive: true });
+  private readonly folder: string;
+
+  constructor({ dataDir }: ServiceContext) {
+    this.folder = join(dataDir, 'processes');
+    mkdirSync(this.folder, { recursive: true });
   }
 
-  ids(): string[] {
-    return readdirSync(this.folder).flatMap((name) => /^(.+)\.json$/.exec(name)?.[1] ?? []);
+  async onModuleDestroy(): Promise<void> {
+    const ids = readdirSync(this.folder).flatMap((name) => /^(.+)\.json$/.exec(name)?.[1] ?? []);
+    await Promise.allSettled(ids.map((id) => this.stop(id)));
   }
 
   async launch(id: string, program: string, args: string[], env: NodeJS.ProcessEnv): Promise<void> {
@@ -37,10 +43,20 @@ export class Spawner {
     const mark = randomUUID();
     this.record(id, { mark });
     const log = openSync(this.fileOf(id, 'log'), 'a', 0o600);
-    const child = spawn(program, args, { cwd: this.folder, env: { ...env, [markName]: mark }, detached: true, windowsHide: true, stdio: ['ignore', log, log] });
+    const child = spawn(program, args, {
+      cwd: this.folder,
+      env: { ...env, [markName]: mark },
+      detached: true,
+      windowsHide: true,
+      stdio: ['ignore', log, log],
+    });
     closeSync(log);
     await once(child, 'spawn').catch((error: unknown) => {
-      throw new OrchestratorError('conflict', `${program} could not be run: ${(error as Error).message}.`, 'Check that it is a program for this computer.');
+      throw new OrchestratorError(
+        'conflict',
+        `${program} could not be run: ${(error as Error).message}.`,
+        'Check that it is a program for this computer.',
+      );
     });
     const leader: { pid: number; exitCode?: number | undefined } = { pid: child.pid as number };
     child.once('exit', (code, name) => (leader.exitCode = name === 'SIGKILL' ? 137 : (code ?? undefined))).unref();
@@ -53,7 +69,8 @@ export class Spawner {
     const alive = leader !== undefined && exists(leader.pid);
     const file = this.fileOf(id, 'log');
     const size = statSync(file, { throwIfNoEntry: false })?.size ?? 0;
-    const log = withLog && size > 0 ? await text(createReadStream(file, { start: Math.max(0, size - logBytes.read) })) : '';
+    const log =
+      withLog && size > 0 ? await text(createReadStream(file, { start: Math.max(0, size - logBytes.read) })) : '';
     if (size > logBytes.kept) truncateSync(file);
     return { alive, ...leader, log };
   }
@@ -67,7 +84,12 @@ export class Spawner {
     for (const pid of treeOf(mark, leader)) signal(pid, 'SIGTERM');
     for (let left = treeOf(mark, leader); left.length > 0; left = treeOf(mark, leader)) {
       const waitedMs = Date.now() - since;
-      if (waitedMs > killPatienceMs) throw new OrchestratorError('conflict', `Process ${left.join(', ')} does not end, even when killed.`, "The GPU's driver may be stuck. Restart the computer.");
+      if (waitedMs > killPatienceMs)
+        throw new OrchestratorError(
+          'conflict',
+          `Process ${left.join(', ')} does not end, even when killed.`,
+          "The GPU's driver may be stuck. Restart the computer.",
+        );
       if (waitedMs > graceMs) for (const pid of left) signal(pid, 'SIGKILL');
       await sleep(25);
     }

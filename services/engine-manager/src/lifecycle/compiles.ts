@@ -1,7 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Injectable, type OnModuleDestroy } from '@nestjs/common';
+import { Injectable } from '@nestjs/common';
 import { SettingsFeed } from '@orchestrator/common';
-import { type Compile, isMapping, OrchestratorError, parseJson, type ProcessState, toProblem } from '@orchestrator/proto';
+import {
+  type Compile,
+  isMapping,
+  OrchestratorError,
+  parseJson,
+  type ProcessState,
+  toProblem,
+} from '@orchestrator/proto';
 import { lateInferVariables } from '../drivers/recipes.ts';
 import { HostRunner } from '../runners/host-runner.ts';
 import { Memory } from './memory.ts';
@@ -11,7 +18,7 @@ const pollMs = 250;
 
 /** Has late-infer download and compile a model, one at a time. */
 @Injectable()
-export class Compiles implements OnModuleDestroy {
+export class Compiles {
   readonly latest = new Map<string, Compile>();
 
   constructor(
@@ -20,10 +27,6 @@ export class Compiles implements OnModuleDestroy {
     private readonly settings: SettingsFeed<'engine-manager'>,
   ) {}
 
-  onModuleDestroy(): Promise<void> {
-    return this.stop();
-  }
-
   async stop(): Promise<void> {
     if (this.running()) await this.onHost.stop(processId).catch(() => undefined);
   }
@@ -31,11 +34,21 @@ export class Compiles implements OnModuleDestroy {
   async start(model: string): Promise<void> {
     const other = this.running()?.model;
     if (other === model) return;
-    if (other) throw new OrchestratorError('conflict', `late-infer is still busy with ${other}.`, 'Wait for that, or stop late-infer.');
+    if (other)
+      throw new OrchestratorError(
+        'conflict',
+        `late-infer is still busy with ${other}.`,
+        'Wait for that, or stop late-infer.',
+      );
     const [card] = (await this.memory.hardware()).gpus;
     const { hfToken } = await this.settings.current();
     const env = { ...lateInferVariables(card), ...(hfToken && { HF_TOKEN: hfToken }) };
-    await this.onHost.launch(processId, { engine: 'lateinfer', args: ['--compile-only', '--model', model], env, cards: card ? [{ ...card, ordinal: 0 }] : [] });
+    await this.onHost.launch(processId, {
+      engine: 'lateinfer',
+      args: ['--compile-only', '--model', model],
+      env,
+      cards: card ? [{ ...card, ordinal: 0 }] : [],
+    });
     this.latest.set(model, compileOf(model, card?.vendor, { alive: true, log: '' }));
     void this.follow(model, card?.vendor);
   }
@@ -48,7 +61,9 @@ export class Compiles implements OnModuleDestroy {
     let state: ProcessState;
     do {
       await sleep(pollMs);
-      state = await this.onHost.inspect(processId, true).catch((error: unknown) => ({ alive: false, log: `Error: ${toProblem(error).error}` }));
+      state = await this.onHost
+        .inspect(processId, true)
+        .catch((error: unknown) => ({ alive: false, log: `Error: ${toProblem(error).error}` }));
       if (!state.alive) await this.onHost.stop(processId).catch(() => undefined);
       this.latest.set(model, compileOf(model, vendor, state));
     } while (state.alive);
@@ -61,15 +76,35 @@ export function compileOf(model: string, vendor: string | undefined, { alive, lo
   const lines = log.split('\n');
   if (alive) {
     const progress = lines.findLast((line) => line.startsWith('late-infer: progress')) ?? '';
-    const figure = (key: string): number | undefined => Number(new RegExp(` ${key}=([\\d.]+)`).exec(progress)?.[1]) || undefined;
+    const figure = (key: string): number | undefined =>
+      Number(new RegExp(` ${key}=([\\d.]+)`).exec(progress)?.[1]) || undefined;
     const phase = progress.includes('=compiling') ? 'compiling' : progress ? 'downloading' : 'probing';
     const message = { probing: 'Starting', downloading: 'Downloading', compiling: 'Compiling' }[phase];
-    return { ...basics, phase, message, bytes: figure('bytes'), totalBytes: figure('total'), percent: figure('percent'), etaSec: figure('eta_sec') };
+    return {
+      ...basics,
+      phase,
+      message,
+      bytes: figure('bytes'),
+      totalBytes: figure('total'),
+      percent: figure('percent'),
+      etaSec: figure('eta_sec'),
+    };
   }
   const result = parseJson(lines.findLast((line) => line.startsWith('{')) ?? '');
   const { ok, ir } = isMapping(result) ? result : {};
   const hasIr = typeof ir === 'string' && ir !== '';
-  if (ok === true && (hasIr || vendor !== 'intel')) return { ...basics, phase: 'ready', message: 'Ready', percent: 100, gpuReady: vendor !== undefined, ir: hasIr ? ir : undefined };
-  const error = ok === true ? 'No OpenVINO IR was made, and an Intel GPU needs one.' : (lines.find((line) => line.startsWith('Error:'))?.slice(7, 500) ?? 'It was stopped.');
+  if (ok === true && (hasIr || vendor !== 'intel'))
+    return {
+      ...basics,
+      phase: 'ready',
+      message: 'Ready',
+      percent: 100,
+      gpuReady: vendor !== undefined,
+      ir: hasIr ? ir : undefined,
+    };
+  const error =
+    ok === true
+      ? 'No OpenVINO IR was made, and an Intel GPU needs one.'
+      : (lines.find((line) => line.startsWith('Error:'))?.slice(7, 500) ?? 'It was stopped.');
   return { ...basics, phase: 'error', message: 'Failed', error };
 }

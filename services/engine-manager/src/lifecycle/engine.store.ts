@@ -12,7 +12,9 @@ export class EngineStore {
 
   async states(): Promise<LoadedState[]> {
     if (!(await this.database.hasRows('Instance'))) return [];
-    return (await this.database.read((db) => db.instance.findMany())).map(({ state }) => state as unknown as LoadedState);
+    return (await this.database.read((db) => db.instance.findMany())).map(
+      ({ state }) => state as unknown as LoadedState,
+    );
   }
 
   async save({ state, serving: { backend } }: Loaded): Promise<void> {
@@ -25,12 +27,16 @@ export class EngineStore {
   }
 
   async corrections(): Promise<Map<string, number>> {
-    const rows = (await this.database.hasRows('Correction')) ? await this.database.read((db) => db.correction.findMany()) : [];
+    const rows = (await this.database.hasRows('Correction'))
+      ? await this.database.read((db) => db.correction.findMany())
+      : [];
     return new Map(rows.map(({ key, mib }) => [key, mib]));
   }
 
   async correct(key: string, byMiB: number): Promise<void> {
     const mib = Math.round(byMiB);
-    await this.database.write((db) => db.correction.upsert({ where: { key }, create: { key, mib }, update: { mib: { increment: mib } } }));
+    await this.database.write((db) =>
+      db.correction.upsert({ where: { key }, create: { key, mib }, update: { mib: { increment: mib } } }),
+    );
   }
 }

@@ -34,9 +34,15 @@ export class Engines implements Neighbours {
     const { served } = await this.settings.current();
     const added = served.map((serving) => {
       const loaded = this.all.get(serving.backend);
-      return (loaded && loaded.state.phase !== 'stopped' ? loaded : Loaded.of(serving, { phase: 'stopped', detail: 'Stopped' })).view();
+      return (
+        loaded && loaded.state.phase !== 'stopped'
+          ? loaded
+          : Loaded.of(serving, { phase: 'stopped', detail: 'Stopped' })
+      ).view();
     });
-    const others = [...this.all].filter(([backend, { state }]) => state.phase !== 'stopped' && !served.some((serving) => serving.backend === backend));
+    const others = [...this.all].filter(
+      ([backend, { state }]) => state.phase !== 'stopped' && !served.some((serving) => serving.backend === backend),
+    );
     return [...added, ...others.map(([, loaded]) => loaded.view())];
   }
 
@@ -44,7 +50,10 @@ export class Engines implements Neighbours {
   async start(serving: Serving, more: Partial<LoadedState> = {}): Promise<Loaded> {
     for (let known = this.all.get(serving.backend); known && !known.hasEnded; known = this.all.get(serving.backend)) {
       if (!known.stopping && runsAs(known, serving)) {
-        known.update({ approvalId: more.approvalId ?? known.state.approvalId, borrowed: known.state.borrowed && more.borrowed });
+        known.update({
+          approvalId: more.approvalId ?? known.state.approvalId,
+          borrowed: known.state.borrowed && more.borrowed,
+        });
         await this.register(known);
         return known;
       }
@@ -109,18 +118,28 @@ export class Engines implements Neighbours {
     const { approvalId, phase, port = 0, contextTokens } = loaded.state;
     if (!approvalId || phase !== 'running') return;
     try {
-      if (loaded.serving.backend !== ollamaServerId) await this.bus.call(engines.register, { approvalId, port, contextTokens });
+      if (loaded.serving.backend !== ollamaServerId)
+        await this.bus.call(engines.register, { approvalId, port, contextTokens });
       loaded.update({ approvalId: undefined });
       await this.store.save(loaded);
       if (!loaded.stopping) loaded.report('running', 'Running');
     } catch (error) {
-      if (!loaded.stopping) loaded.report('running', `Running, but not yet a backend. ${reportProblem(this.context.log, error).error}`);
+      if (!loaded.stopping)
+        loaded.report('running', `Running, but not yet a backend. ${reportProblem(this.context.log, error).error}`);
     }
   }
 
   residents(): Resident[] {
-    const present = [...this.all].filter(([backend, { state }]) => backend !== ollamaServerId && (state.phase === 'running' || state.phase === 'stopping'));
-    return present.map(([backend, { state, users, lastUsedAt }]) => ({ backend, gpus: state.gpus, ramMiB: state.ramMiB, lastUsedAt, busy: users > 0 || Date.now() - lastUsedAt < lingerMs }));
+    const present = [...this.all].filter(
+      ([backend, { state }]) => backend !== ollamaServerId && (state.phase === 'running' || state.phase === 'stopping'),
+    );
+    return present.map(([backend, { state, users, lastUsedAt }]) => ({
+      backend,
+      gpus: state.gpus,
+      ramMiB: state.ramMiB,
+      lastUsedAt,
+      busy: users > 0 || Date.now() - lastUsedAt < lingerMs,
+    }));
   }
 
   ollama(): Loaded | undefined {
@@ -130,7 +149,13 @@ export class Engines implements Neighbours {
   async startOllama(wanted: Loaded): Promise<Loaded> {
     const { runtime, image, port } = wanted.serving;
     const known = this.ollama();
-    const server = known && !known.hasEnded && !known.stopping ? known : await this.start({ backend: ollamaServerId, engine: 'ollama', model: '', runtime, image, port }, { borrowed: true });
+    const server =
+      known && !known.hasEnded && !known.stopping
+        ? known
+        : await this.start(
+            { backend: ollamaServerId, engine: 'ollama', model: '', runtime, image, port },
+            { borrowed: true },
+          );
     return this.whenRunning(server, wanted.signal, (detail) => wanted.report('queued', detail));
   }
 
@@ -145,7 +170,12 @@ export class Engines implements Neighbours {
   private async whenRunning(loaded: Loaded, signal: AbortSignal, onWait: (detail: string) => void): Promise<Loaded> {
     while (loaded.state.phase !== 'running') {
       if (loaded.problem) throw OrchestratorError.from(loaded.problem);
-      if (loaded.hasEnded) throw new OrchestratorError('backend_failed', `${loaded.serving.backend} was stopped while it loaded.`, 'Send the message again.');
+      if (loaded.hasEnded)
+        throw new OrchestratorError(
+          'backend_failed',
+          `${loaded.serving.backend} was stopped while it loaded.`,
+          'Send the message again.',
+        );
       onWait(loaded.state.detail);
       await once(loaded, 'change', { signal });
     }
@@ -167,10 +197,18 @@ export class Engines implements Neighbours {
     const server = modelServerOf(loaded.serving);
     const { port, servedAs = model } = loaded.state;
     loaded.lastLog = (await this.processes.inspect(loaded, true).catch(() => undefined))?.log.slice(-logKept) ?? '';
-    if (server && port && (await server.memoryOf(loaded.origin, servedAs))) await server.unload(loaded.origin, servedAs);
+    if (server && port && (await server.memoryOf(loaded.origin, servedAs)))
+      await server.unload(loaded.origin, servedAs);
     await this.processes.stop(loaded);
     await this.store.forget(loaded);
-    const needed = [...this.all.values()].some((other) => other !== loaded && other !== this.ollama() && other.serving.engine === 'ollama' && !other.hasEnded && !other.stopping);
+    const needed = [...this.all.values()].some(
+      (other) =>
+        other !== loaded &&
+        other !== this.ollama() &&
+        other.serving.engine === 'ollama' &&
+        !other.hasEnded &&
+        !other.stopping,
+    );
     if (engine === 'ollama' && backend !== ollamaServerId && !needed && this.ollama()?.state.borrowed) {
       await this.stop(ollamaServerId);
       loaded.lastLog = this.ollama()?.lastLog ?? '';
@@ -188,6 +226,10 @@ export class Engines implements Neighbours {
 
 /** The port is only a preference, and a context that is not given is any. */
 function runsAs({ serving: known, state }: Loaded, wanted: Serving): boolean {
-  const essentials = (serving: Serving): unknown => JSON.parse(JSON.stringify({ ...serving, port: undefined, contextTokens: undefined }));
-  return isDeepStrictEqual(essentials(known), essentials(wanted)) && [undefined, known.contextTokens, state.contextTokens].includes(wanted.contextTokens);
+  const essentials = (serving: Serving): unknown =>
+    JSON.parse(JSON.stringify({ ...serving, port: undefined, contextTokens: undefined }));
+  return (
+    isDeepStrictEqual(essentials(known), essentials(wanted)) &&
+    [undefined, known.contextTokens, state.contextTokens].includes(wanted.contextTokens)
+  );
 }

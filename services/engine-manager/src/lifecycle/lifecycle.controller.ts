@@ -2,7 +2,22 @@ import { once } from 'node:events';
 import { stripVTControlCharacters } from 'node:util';
 import { Controller, type OnModuleDestroy } from '@nestjs/common';
 import { Bus, Handles, serveStream, ServiceContext, SettingsFeed, TicketGate } from '@orchestrator/common';
-import { type ActionOf, type Compile, engineKindSchema, engines, type Hardware, host, type Input, type Instance, ollamaServerId, operations, OrchestratorError, type Output, streams, type Support } from '@orchestrator/proto';
+import {
+  type ActionOf,
+  type Compile,
+  engineKindSchema,
+  engines,
+  type Hardware,
+  host,
+  type Input,
+  type Instance,
+  ollamaServerId,
+  operations,
+  OrchestratorError,
+  type Output,
+  streams,
+  type Support,
+} from '@orchestrator/proto';
 
 import { deleteImports } from '../drivers/ollama-import.ts';
 import { ServerProcesses } from '../drivers/server-processes.ts';
@@ -35,7 +50,12 @@ export class LifecycleController implements OnModuleDestroy {
       const held = AbortSignal.any([signal, use.signal]);
       try {
         const { origin, state, serving } = await running.use(backend, held, (waitingFor) => emit({ waitingFor }));
-        emit({ baseUrl: `${origin}/v1`, apiKey: state.apiKey, model: state.servedAs ?? serving.model, contextTokens: state.contextTokens });
+        emit({
+          baseUrl: `${origin}/v1`,
+          apiKey: state.apiKey,
+          model: state.servedAs ?? serving.model,
+          contextTokens: state.contextTokens,
+        });
         if (!held.aborted) await once(held, 'abort');
       } catch (error) {
         if (!signal.aborted) throw error;
@@ -104,11 +124,19 @@ export class LifecycleController implements OnModuleDestroy {
 
   private async stop({ backends, remove, compile }: ActionOf<'stop'>): Promise<void> {
     const { served } = await this.settings.current();
-    const imported = remove ? served.filter(({ backend, engine, weights }) => backends.includes(backend) && engine === 'ollama' && weights) : [];
+    const imported = remove
+      ? served.filter(({ backend, engine, weights }) => backends.includes(backend) && engine === 'ollama' && weights)
+      : [];
     // First, since an Ollama that we started ends with its last model.
     const origin = imported.length > 0 ? (await this.survey.of('ollama', {}, this.running.ollama())).origin : undefined;
-    if (origin) await deleteImports(origin, imported.map(({ backend }) => backend));
-    await Promise.all(backends.filter((backend) => backend !== ollamaServerId).map((backend) => this.running.stop(backend)));
+    if (origin)
+      await deleteImports(
+        origin,
+        imported.map(({ backend }) => backend),
+      );
+    await Promise.all(
+      backends.filter((backend) => backend !== ollamaServerId).map((backend) => this.running.stop(backend)),
+    );
     if (backends.includes(ollamaServerId)) await this.running.stop(ollamaServerId);
     if (compile) await this.compiles.stop();
   }

@@ -2,7 +2,10 @@ import { EventEmitter } from 'node:events';
 import type { Instance, Problem, Runtime, Serving } from '@orchestrator/proto';
 
 /** What is stored of a model that is running or on its way. */
-export interface LoadedState extends Pick<Instance, 'phase' | 'detail' | 'gpus' | 'ramMiB' | 'pid' | 'containerName' | 'image' | 'port' | 'contextTokens'> {
+export interface LoadedState extends Pick<
+  Instance,
+  'phase' | 'detail' | 'gpus' | 'ramMiB' | 'pid' | 'containerName' | 'image' | 'port' | 'contextTokens'
+> {
   serving: Serving;
   /** Unset until a process has been started, and for a model inside Ollama or LM Studio. */
   runsIn?: Runtime | undefined;

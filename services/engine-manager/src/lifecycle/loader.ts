@@ -1,12 +1,22 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { Bus } from '@orchestrator/common';
-import { engineTitles, type Fit, type Hardware, type Model, type ModelMetadata, ollamaServerId, OrchestratorError, type Support } from '@orchestrator/proto';
+import {
+  engineTitles,
+  type Fit,
+  type Hardware,
+  MiB,
+  type Model,
+  type ModelMetadata,
+  ollamaServerId,
+  OrchestratorError,
+  type Support,
+} from '@orchestrator/proto';
 import pLimit from 'p-limit';
 import { type ModelServer, modelServerOf, modelServers } from '../drivers/model-servers.ts';
 import { importedName, importIntoOllama } from '../drivers/ollama-import.ts';
 import { ServerProcesses } from '../drivers/server-processes.ts';
-import { measuredMiB } from '../fit/index.ts';
+import { gpuRuntimeBytes, measuredMiB } from '../fit/index.ts';
 import type { Launch } from '../runners/runner.ts';
 import { correctionKey, EngineStore } from './engine.store.ts';
 import type { Loaded } from './loaded.ts';
@@ -51,7 +61,14 @@ export class Loader {
     const isServer = serving.backend === ollamaServerId;
     const server = modelServerOf(serving);
     if (image && !server) await this.processes.fetchImage(loaded, image);
-    if (isServer) return this.run(loaded, { weights: undefined, metadata: undefined, fit: undefined, cards: cardsOf(hardware, undefined), image });
+    if (isServer)
+      return this.run(loaded, {
+        weights: undefined,
+        metadata: undefined,
+        fit: undefined,
+        cards: cardsOf(hardware, undefined),
+        image,
+      });
 
     const { weights, metadata } = await weightsOf(this.bus, serving, hardware.gpus[0]?.vendor);
     // Refused before Ollama is started, or handed a copy.
@@ -63,11 +80,18 @@ export class Loader {
       this.inTurn(async () => {
         begin();
         const fit = metadata && (await this.roomFor(loaded, weights, metadata, neighbours));
-        loaded.update({ gpus: fit?.gpus ?? [], ramMiB: fit?.ramMiB ?? 0, contextTokens: fit?.contextTokens ?? serving.contextTokens });
+        loaded.update({
+          gpus: fit?.gpus ?? [],
+          ramMiB: fit?.ramMiB ?? 0,
+          contextTokens: fit?.contextTokens ?? serving.contextTokens,
+        });
         const tookMiB = server
           ? await this.loadInto(server, loaded, hardware, fit)
-          : await this.run(loaded, { weights, metadata, fit, cards: cardsOf(hardware, fit), image }).then(async () => measuredMiB(serving.engine, (await this.processes.inspect(loaded, true)).log));
-        if (fit && tookMiB) await this.store.correct(correctionKey(serving.engine, weights?.id ?? serving.model), tookMiB - fit.totalMiB);
+          : await this.run(loaded, { weights, metadata, fit, cards: cardsOf(hardware, fit), image }).then(async () =>
+              measuredMiB(serving.engine, (await this.processes.inspect(loaded, true)).log),
+            );
+        if (fit && tookMiB)
+          await this.store.correct(correctionKey(serving.engine, weights?.id ?? serving.model), tookMiB - fit.totalMiB);
         // Within the turn, so that the next load counts it.
         loaded.report('running', 'Running');
       }),
@@ -89,25 +113,51 @@ export class Loader {
   }
 
   /** Resolves with what it took, as far as the server says. */
-  private async loadInto(server: ModelServer, loaded: Loaded, { gpus: [card] }: Hardware, fit: Fit | undefined): Promise<number | undefined> {
+  private async loadInto(
+    server: ModelServer,
+    loaded: Loaded,
+    { gpus: [card] }: Hardware,
+    fit: Fit | undefined,
+  ): Promise<number | undefined> {
     const { servedAs = loaded.serving.model, contextTokens } = loaded.state;
     loaded.report('loading', `Loading in ${engineTitles[loaded.serving.engine]}`);
     await this.store.save(loaded);
     await server.load(loaded.origin, servedAs, contextTokens, loaded.signal);
     const { totalMiB = 0, gpuMiB = card ? totalMiB : 0 } = (await server.memoryOf(loaded.origin, servedAs)) ?? {};
-    if (!fit) loaded.update({ gpus: card && gpuMiB ? [{ index: card.index, mib: gpuMiB }] : [], ramMiB: totalMiB - gpuMiB });
-    return totalMiB;
+    if (!fit)
+      loaded.update({ gpus: card && gpuMiB ? [{ index: card.index, mib: gpuMiB }] : [], ramMiB: totalMiB - gpuMiB });
+    // Ollama counts its buffers, and not what the GPU's runtime takes.
+    return totalMiB && totalMiB + ((fit?.gpus.length ?? 0) * gpuRuntimeBytes) / MiB;
   }
 
-  private async judge({ serving }: Loaded, weights: Model | undefined, metadata: ModelMetadata, neighbours: Neighbours): Promise<Fit & { unloads: string[] }> {
+  private async judge(
+    { serving }: Loaded,
+    weights: Model | undefined,
+    metadata: ModelMetadata,
+    neighbours: Neighbours,
+  ): Promise<Fit & { unloads: string[] }> {
     const { engine, contextTokens, useAllGpus, model } = serving;
-    const fit = (await this.memory.judge(neighbours.residents()))({ id: weights?.id ?? model, metadata, engine, contextTokens, useAllGpus });
+    const fit = (await this.memory.judge(neighbours.residents()))({
+      id: weights?.id ?? model,
+      metadata,
+      engine,
+      contextTokens,
+      useAllGpus,
+    });
     if (fit.verdict !== 'too_big') return fit;
-    const shorter = fit.longestContext > 0 ? `A context of ${String(fit.longestContext)} tokens would fit.` : 'Pick a smaller model or quantisation, or close other programs.';
+    const shorter =
+      fit.longestContext > 0
+        ? `A context of ${String(fit.longestContext)} tokens would fit.`
+        : 'Pick a smaller model or quantisation, or close other programs.';
     throw new OrchestratorError('too_large', fit.reason, shorter);
   }
 
-  private async roomFor(loaded: Loaded, weights: Model | undefined, metadata: ModelMetadata, neighbours: Neighbours): Promise<Fit> {
+  private async roomFor(
+    loaded: Loaded,
+    weights: Model | undefined,
+    metadata: ModelMetadata,
+    neighbours: Neighbours,
+  ): Promise<Fit> {
     const since = Date.now();
     this.memory.forgetReading();
     try {
@@ -115,10 +165,17 @@ export class Loader {
         const fit = await this.judge(loaded, weights, metadata, neighbours);
         loaded.signal.throwIfAborted();
         if (fit.unloads.length === 0) return fit;
-        const busy = neighbours.residents().filter(({ backend, busy: isBusy }) => isBusy && fit.unloads.includes(backend));
-        loaded.report('queued', `${busy.length > 0 ? 'Waiting for the memory of' : 'Unloading'} ${fit.unloads.join(', ')}`);
+        const busy = neighbours
+          .residents()
+          .filter(({ backend, busy: isBusy }) => isBusy && fit.unloads.includes(backend));
+        loaded.report(
+          'queued',
+          `${busy.length > 0 ? 'Waiting for the memory of' : 'Unloading'} ${fit.unloads.join(', ')}`,
+        );
         if (Date.now() - since > fairnessMs) neighbours.drain(fit.unloads);
-        await (busy.length > 0 ? sleep(100, undefined, { signal: loaded.signal }) : Promise.all(fit.unloads.map((backend) => neighbours.stop(backend))));
+        await (busy.length > 0
+          ? sleep(100, undefined, { signal: loaded.signal })
+          : Promise.all(fit.unloads.map((backend) => neighbours.stop(backend))));
       }
     } finally {
       neighbours.drain([]);
@@ -129,12 +186,19 @@ export class Loader {
 /** A message may start a model, but only an approved start fetches an engine. */
 function requireReady({ engine, usable, fetches, note }: Support): void {
   if (!usable) throw new OrchestratorError('conflict', `${engineTitles[engine]} cannot run here.`, note);
-  if (fetches === 'build') throw new OrchestratorError('not_found', `${engineTitles[engine]} is not installed.`, 'Start the model from Local models, which fetches it.');
+  if (fetches === 'build')
+    throw new OrchestratorError(
+      'not_found',
+      `${engineTitles[engine]} is not installed.`,
+      'Start the model from Local models, which fetches it.',
+    );
 }
 
 /** With no fit, every card. */
 function cardsOf({ gpus }: Hardware, fit: Fit | undefined): Launch['cards'] {
-  return gpus.map((gpu, ordinal) => ({ ...gpu, ordinal })).filter(({ index }) => !fit || fit.gpus.some((used) => used.index === index));
+  return gpus
+    .map((gpu, ordinal) => ({ ...gpu, ordinal }))
+    .filter(({ index }) => !fit || fit.gpus.some((used) => used.index === index));
 }
 
 /** Gives up on `work` at an abort, unless it has begun: then it is left to notice by itself, and waited for. */

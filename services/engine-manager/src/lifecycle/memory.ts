@@ -7,7 +7,7 @@ import { correctionKey, EngineStore } from './engine.store.ts';
 import { makeRoom, type Resident, roomWithout } from './make-room.ts';
 
 /** Reading the hardware starts a program, so listings share one recent reading. */
-const freshForMs = 1500;
+const freshForMs = 3000;
 
 /** How much memory there is, and what would have to leave for a model to fit. */
 @Injectable()
@@ -22,7 +22,9 @@ export class Memory {
 
   hardware(): Promise<Hardware> {
     if (!this.recent || Date.now() - this.recent.at > freshForMs) {
-      const hardware = this.onHost.call(host.hardware, {}).catch(async () => (await import('../hardware/read-hardware.ts')).readHardware({ inContainer: true }));
+      const hardware = this.onHost
+        .call(host.hardware, {})
+        .catch(async () => (await import('../hardware/read-hardware.ts')).readHardware({ inContainer: true }));
       this.recent = { hardware, at: Date.now() };
     }
     return this.recent.hardware;
@@ -35,19 +37,26 @@ export class Memory {
 
   /** The function throws for a model whose metadata does not say enough. */
   async judge(residents: Resident[]): Promise<(wish: FitWish) => Judged> {
-    const [hardware, corrections, { memoryLimitMiB }] = await Promise.all([this.hardware(), this.store.corrections(), this.settings.current()]);
+    const [hardware, corrections, { memoryLimitMiB }] = await Promise.all([
+      this.hardware(),
+      this.store.corrections(),
+      this.settings.current(),
+    ]);
     const empty = roomWithout(hardware, residents, residents, memoryLimitMiB);
     return ({ id, metadata, variants, ...given }) => {
       const wish = { ...given, correctionMiB: corrections.get(correctionKey(given.engine, id)) };
       // The context is chosen as if it were alone, so that it does not depend on what happens to be loaded.
       const contextTokens = given.contextTokens ?? judgeFit(metadata, wish, empty).contextTokens;
-      const without = (gone: Resident[]): Fit => judgeFit(metadata, { ...wish, contextTokens }, roomWithout(hardware, residents, gone, memoryLimitMiB));
+      const without = (gone: Resident[]): Fit =>
+        judgeFit(metadata, { ...wish, contextTokens }, roomWithout(hardware, residents, gone, memoryLimitMiB));
       const { fit, gone } = makeRoom(residents, without);
       return {
         ...fit,
         longestContext: residents.length > 0 ? without(residents).longestContext : fit.longestContext,
         unloads: gone.map(({ backend }) => backend),
-        bestQuantization: variants?.length ? bestQuantization(metadata, variants, given, empty)?.quantization : undefined,
+        bestQuantization: variants?.length
+          ? bestQuantization(metadata, variants, given, empty)?.quantization
+          : undefined,
       };
     };
   }

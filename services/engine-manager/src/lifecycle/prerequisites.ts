@@ -1,7 +1,16 @@
 import { isAbsolute } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Bus } from '@orchestrator/common';
-import { host, type Model, type ModelMetadata, OrchestratorError, progressInWords, type Serving, store, type Vendor } from '@orchestrator/proto';
+import {
+  host,
+  type Model,
+  type ModelMetadata,
+  OrchestratorError,
+  progressInWords,
+  type Serving,
+  store,
+  type Vendor,
+} from '@orchestrator/proto';
 import type { Loaded } from './loaded.ts';
 
 const pollMs = 200;
@@ -12,25 +21,48 @@ export async function awaitDownloads(bus: Bus, loaded: Loaded): Promise<void> {
     const all = await bus.call(store.downloads, {}).catch(() => undefined);
     const unfinished = all?.filter(({ id, status }) => loaded.state.jobs.includes(id) && status !== 'done');
     const failed = unfinished?.find(({ status }) => status === 'error' || status === 'cancelled');
-    if (failed) throw new OrchestratorError('conflict', failed.error ?? `The download of ${failed.modelId} was cancelled.`, failed.nextStep ?? 'Start the model again.');
+    if (failed)
+      throw new OrchestratorError(
+        'conflict',
+        failed.error ?? `The download of ${failed.modelId} was cancelled.`,
+        failed.nextStep ?? 'Start the model again.',
+      );
     if (unfinished?.length === 0) return loaded.update({ jobs: [] });
-    loaded.report('downloading', unfinished?.[0] ? `Downloading: ${progressInWords(unfinished[0])}` : 'Waiting for model-downloader');
+    loaded.report(
+      'downloading',
+      unfinished?.[0] ? `Downloading: ${progressInWords(unfinished[0])}` : 'Waiting for model-downloader',
+    );
     await sleep(pollMs, undefined, { signal: loaded.signal });
   }
 }
 
 /** Both are unknown for a model that Ollama or LM Studio keeps, and for one that late-infer has yet to fetch. */
-export async function weightsOf(bus: Bus, { engine, model, weights }: Serving, vendor: Vendor | undefined): Promise<{ weights: Model | undefined; metadata: ModelMetadata | undefined }> {
+export async function weightsOf(
+  bus: Bus,
+  { engine, model, weights }: Serving,
+  vendor: Vendor | undefined,
+): Promise<{ weights: Model | undefined; metadata: ModelMetadata | undefined }> {
   if (engine === 'lateinfer') {
     const compiled = (await bus.call(host.survey, {})).compiled.find((candidate) => candidate.model === model);
-    if (vendor === 'intel' && !compiled?.hasIr) throw new OrchestratorError('conflict', `On an Intel GPU, late-infer needs an OpenVINO IR, and ${model} has none.`, 'Compile it first, with pull_late_infer.');
+    if (vendor === 'intel' && !compiled?.hasIr)
+      throw new OrchestratorError(
+        'conflict',
+        `On an Intel GPU, late-infer needs an OpenVINO IR, and ${model} has none.`,
+        'Compile it first, with pull_late_infer.',
+      );
     return { weights: undefined, metadata: compiled?.metadata };
   }
   if (!weights) {
     if (engine === 'ollama' || engine === 'lmstudio') return { weights: undefined, metadata: undefined };
-    throw new OrchestratorError('invalid_input', `The config does not say where the weights of ${model} are.`, 'Set serve.weights, or start it from Local models.');
+    throw new OrchestratorError(
+      'invalid_input',
+      `The config does not say where the weights of ${model} are.`,
+      'Set serve.weights, or start it from Local models.',
+    );
   }
-  const found = await (isAbsolute(weights) ? bus.call(store.describeFile, { path: weights }) : bus.call(store.describe, { modelId: weights }));
+  const found = await (isAbsolute(weights)
+    ? bus.call(store.describeFile, { path: weights })
+    : bus.call(store.describe, { modelId: weights }));
   if (found.model.downloaded) return { weights: found.model, metadata: found.metadata };
   throw new OrchestratorError('not_found', `The weights of ${model} are not in the store.`, 'Download them again.');
 }

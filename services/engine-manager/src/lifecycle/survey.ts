@@ -19,22 +19,55 @@ export class Survey {
     private readonly settings: SettingsFeed<'engine-manager'>,
   ) {}
 
-  async of(engine: EngineKind, wanted: Pick<Serving, 'runtime' | 'image'>, ourOllama: Loaded | undefined): Promise<Support> {
+  async of(
+    engine: EngineKind,
+    wanted: Pick<Serving, 'runtime' | 'image'>,
+    ourOllama: Loaded | undefined,
+  ): Promise<Support> {
     const settings = await this.settings.current();
     if (engine === 'ollama' || engine === 'lmstudio') {
       const ours = engine === 'ollama' && ourOllama?.state.phase === 'running' ? ourOllama : undefined;
       for (const origin of new Set(ours ? [ours.origin] : settings[engine].map((url) => new URL(url).origin))) {
         const kept = (await modelServers[engine].models(origin))?.filter(({ name }) => !name.startsWith(importPrefix));
         const note = `${ours ? '' : 'Your own '}${engineTitles[engine]} is running at ${origin}.`;
-        if (kept) return { engine, usable: true, origin, note, runtime: ours?.state.runsIn, models: kept.map((model) => ({ ...model, id: `${engine}:${model.name}` })) };
+        if (kept)
+          return {
+            engine,
+            usable: true,
+            origin,
+            note,
+            runtime: ours?.state.runsIn,
+            models: kept.map((model) => ({ ...model, id: `${engine}:${model.name}` })),
+          };
       }
     }
-    const [hardware, onHost, docker] = await Promise.all([this.memory.hardware(), this.onHost.call(host.survey, {}).catch(() => undefined), dockerAnswers()]);
+    const [hardware, onHost, docker] = await Promise.all([
+      this.memory.hardware(),
+      this.onHost.call(host.survey, {}).catch(() => undefined),
+      dockerAnswers(),
+    ]);
     const vendor = hardware.gpus[0]?.vendor;
-    const intels = engine === 'vllm' && vendor === 'intel' ? hardware.intelDocker.images.map(({ ref }) => ref).sort().at(0) : undefined;
-    const image = engine === 'lmstudio' ? undefined : (wanted.image ?? settings.images[engine] ?? intels ?? recipes[engine].image?.(vendor));
-    const found = { hardware, docker, image, onHost: onHost !== undefined, installed: onHost?.installed.includes(engine) ?? false, hasImage: docker && image !== undefined && (await hasImage(image)) };
-    const compiled = engine === 'lateinfer' ? (onHost?.compiled ?? []).filter(({ hasIr }) => hasIr || vendor !== 'intel') : [];
+    const intels =
+      engine === 'vllm' && vendor === 'intel'
+        ? hardware.intelDocker.images
+            .map(({ ref }) => ref)
+            .sort()
+            .at(0)
+        : undefined;
+    const image =
+      engine === 'lmstudio'
+        ? undefined
+        : (wanted.image ?? settings.images[engine] ?? intels ?? recipes[engine].image?.(vendor));
+    const found = {
+      hardware,
+      docker,
+      image,
+      onHost: onHost !== undefined,
+      installed: onHost?.installed.includes(engine) ?? false,
+      hasImage: docker && image !== undefined && (await hasImage(image)),
+    };
+    const compiled =
+      engine === 'lateinfer' ? (onHost?.compiled ?? []).filter(({ hasIr }) => hasIr || vendor !== 'intel') : [];
     return {
       engine,
       ...chooseRuntime(engine, found, wanted.image ? 'docker' : wanted.runtime),

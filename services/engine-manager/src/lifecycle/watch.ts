@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy, Optional } from '@nestjs/common';
 import { ServiceContext, SettingsFeed } from '@orchestrator/common';
 import { ollamaServerId } from '@orchestrator/proto';
 import { modelServerOf } from '../drivers/model-servers.ts';
 import { ServerProcesses } from '../drivers/server-processes.ts';
+import { Spawner } from '../host/spawner.ts';
 import { EngineStore } from './engine.store.ts';
 import { Engines } from './engines.ts';
 import { Loaded } from './loaded.ts';
@@ -23,6 +24,7 @@ export class Watch implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly processes: ServerProcesses,
     private readonly settings: SettingsFeed<'engine-manager'>,
     private readonly store: EngineStore,
+    @Optional() private readonly spawner?: Spawner,
   ) {}
 
   async onApplicationBootstrap(): Promise<void> {
@@ -36,7 +38,13 @@ export class Watch implements OnApplicationBootstrap, OnModuleDestroy {
   async onModuleDestroy(): Promise<void> {
     clearTimeout(this.timer);
     this.timer = undefined;
-    await Promise.allSettled([...this.engines.all.keys()].map((backend) => this.engines.stop(backend)));
+    // Ctrl-C ends the bus too, so a spawner in this process is told directly.
+    for (const loaded of this.spawner ? this.engines.all.values() : [])
+      if (loaded.state.runsIn === 'host') loaded.update({ runsIn: undefined });
+    await Promise.allSettled([
+      this.spawner?.onModuleDestroy(),
+      ...this.engines.all.keys().map((backend) => this.engines.stop(backend)),
+    ]);
   }
 
   /** One that is gone is started again only if its start had not been finished. */
@@ -51,7 +59,9 @@ export class Watch implements OnApplicationBootstrap, OnModuleDestroy {
 
   private lookSoon(): void {
     this.timer = setTimeout(() => {
-      const looks = [...this.engines.all.values()].map((loaded) => this.look(loaded).catch((error: unknown) => this.context.log.warn({ err: error }, 'engine not checked')));
+      const looks = [...this.engines.all.values()].map((loaded) =>
+        this.look(loaded).catch((error: unknown) => this.context.log.warn({ err: error }, 'engine not checked')),
+      );
       void Promise.all(looks).then(() => this.timer && this.lookSoon());
     }, lookEveryMs);
   }

@@ -29,7 +29,9 @@ export class ContainerRunner implements Runner {
       await (await connect().createContainer(containerSpec(this.stack, id, { ...launch, container }))).start();
     } catch (error) {
       const { message } = error as Error;
-      const nextStep = /device driver|nvidia/i.test(message) ? "Install NVIDIA's Container Toolkit, and restart Docker." : 'Check that Docker works and can reach the GPU.';
+      const nextStep = /device driver|nvidia/i.test(message)
+        ? "Install NVIDIA's Container Toolkit, and restart Docker."
+        : 'Check that Docker works and can reach the GPU.';
       throw new OrchestratorError('conflict', `The container did not start: ${message.trim()}.`, nextStep);
     }
   }
@@ -54,10 +56,12 @@ export class ContainerRunner implements Runner {
       if (!isMissing(error)) throw notAnswering(error);
     });
   }
-
-  
 }
 
 function notAnswering(error: unknown): OrchestratorError {
-  return new OrchestratorError('unavailable', `Docker does not answer: ${(error as Error).message.trim()}.`, 'Start Docker, then try again.');
+  return new OrchestratorError(
+    'unavailable',
+    `Docker does not answer: ${(error as Error).message.trim()}.`,
+    'Start Docker, then try again.',
+  );
 }

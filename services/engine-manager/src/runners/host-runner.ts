@@ -15,8 +15,11 @@ export class HostRunner implements Runner {
 
   call<P extends (typeof host)[keyof typeof host]>(procedure: P, input: Arguments<P>): Promise<Output<P>> {
     return this.bus.call(procedure, input).catch((error: unknown) => {
-      const absent = error instanceof OrchestratorError && error.problem.code === 'unavailable' && this.context.layout.mountedRoot;
-      throw absent ? new OrchestratorError('unavailable', 'A container cannot start programs on the host.', howToStartHost) : error;
+      const absent =
+        error instanceof OrchestratorError && error.problem.code === 'unavailable' && this.context.layout.mountedRoot;
+      throw absent
+        ? new OrchestratorError('unavailable', 'A container cannot start programs on the host.', howToStartHost)
+        : error;
     });
   }
 
@@ -31,6 +34,4 @@ export class HostRunner implements Runner {
   async stop(id: string): Promise<void> {
     await this.call(host.stop, { id });
   }
-
-  
 }

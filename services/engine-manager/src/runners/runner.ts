@@ -25,7 +25,6 @@ export interface Runner {
   inspect(id: string, withLog: boolean): Promise<ProcessState>;
   /** Ends all that it started, and forgets it. Safe to repeat. */
   stop(id: string): Promise<void>;
-  
 }
 
 /** Shows an engine its cards and no others. */

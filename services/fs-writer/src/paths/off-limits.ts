@@ -34,11 +34,20 @@ export class OffLimits {
   private readonly always: string[];
   private readonly checkouts: string[];
 
-  constructor({ installDir, hostHomeDir, stateDir, hostStateDir, configFile, envFile, advertiseDir }: Layout) {
+  constructor({
+    installDir,
+    hostHomeDir,
+    stateDir,
+    hostStateDir,
+    configFile,
+    envFile,
+    advertiseDir,
+    enginesDir,
+  }: Layout) {
     // Both where a link is and where it leads.
     const places = (...paths: (string | undefined)[]): string[] =>
       paths.flatMap((path) => (path ? [path, realPath(path) ?? path] : []));
-    this.always = places(stateDir, hostStateDir, configFile, envFile, advertiseDir).map(folded);
+    this.always = places(stateDir, hostStateDir, configFile, envFile, advertiseDir, enginesDir).map(folded);
     this.checkouts = places(installDir, hostHomeDir).map(folded);
   }
 

@@ -2,7 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { Bus, digestOf } from '@orchestrator/common';
 import {
-  type Action, type Approval, type Asked, toProblem,
+  type Action,
+  type Approval,
+  type Asked,
+  toProblem,
   type Caller,
   callerKey,
   type Decision,
@@ -83,7 +86,10 @@ export class Approvals {
     const yes = { decision: 'approve' as const, leave_out: [], for_rest_of_run: false, confirm_unsandboxed: false };
     return this.decide(row.id, yes, caller).catch(async (error: unknown) => {
       // The caller hears of the refusal, so it should not be left waiting as well.
-      await this.store.move(row, { from: { status: 'pending' }, to: { status: 'withdrawn', outcome: toProblem(error).error } });
+      await this.store.move(row, {
+        from: { status: 'pending' },
+        to: { status: 'withdrawn', outcome: toProblem(error).error },
+      });
       throw error;
     });
   }
@@ -91,7 +97,11 @@ export class Approvals {
   /** What the caller of `ask` is told. */
   asked({ id, status, summary }: Approval): Asked {
     if (status !== 'pending') return { approvalRequired: false };
-    return { approvalRequired: true, approvalId: id, note: `Waiting for Approve: ${summary}. ${this.whereToApprove()}` };
+    return {
+      approvalRequired: true,
+      approvalId: id,
+      note: `Waiting for Approve: ${summary}. ${this.whereToApprove()}`,
+    };
   }
 
   async decide(id: string, decision: Decision, caller: Caller): Promise<Approval> {

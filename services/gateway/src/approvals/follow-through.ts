@@ -27,7 +27,7 @@ export class FollowThrough implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly context: ServiceContext,
     private readonly bus: Bus,
     private readonly models: ModelActions,
- private readonly signer: TicketSigner,
+    private readonly signer: TicketSigner,
     private readonly store: ApprovalStore,
   ) {}
 
@@ -86,8 +86,10 @@ export class FollowThrough implements OnApplicationBootstrap, OnModuleDestroy {
       return { to: { outcome: comment ? `Rejected: ${comment}` : 'Rejected.' } };
     }
     if (action.kind === 'changes') return this.apply(row, action);
-    if (action.kind === 'command' || action.kind === 'pull_request' || action.kind === 'undo') return { to: { outcome: row.standing ? 'Allowed for the rest of the run.' : 'Allowed.' } };
- if (action.kind !== 'grant' && action.kind !== 'revoke') return { to: { outcome: await this.models.act(row.id, action) }, event: 'done' };
+    if (action.kind === 'command' || action.kind === 'pull_request' || action.kind === 'undo')
+      return { to: { outcome: row.standing ? 'Allowed for the rest of the run.' : 'Allowed.' } };
+    if (action.kind !== 'grant' && action.kind !== 'revoke')
+      return { to: { outcome: await this.models.act(row.id, action) }, event: 'done' };
     await this.bus.call(files.changeGrant, { action, ticket: this.signer.issue(action) });
     this.bus.publish('events', { type: 'catalog.changed' });
     return { to: { outcome: action.kind === 'grant' ? 'Granted.' : 'Taken back.' }, event: 'done' };

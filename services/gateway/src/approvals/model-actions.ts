@@ -29,7 +29,9 @@ export class ModelActions {
         await this.enqueue(jobIdOf(approvalId, 0), action);
         return 'The download has begun.';
       case 'start': {
-        const jobs = await Promise.all(action.fetches.map((fetch, index) => this.enqueue(jobIdOf(approvalId, index), fetch)));
+        const jobs = await Promise.all(
+          action.fetches.map((fetch, index) => this.enqueue(jobIdOf(approvalId, index), fetch)),
+        );
         await this.onEngine(approvalId, action, jobs);
         return `${action.serving.backend} is starting.`;
       }
@@ -60,7 +62,9 @@ export class ModelActions {
 
   private async stop(approvalId: string, action: ActionOf<'stop'>): Promise<void> {
     await this.onEngine(approvalId, action);
-    const added = this.settings.shares['engine-manager'].served.map(({ backend }) => backend).filter((backend) => action.backends.includes(backend));
+    const added = this.settings.shares['engine-manager'].served
+      .map(({ backend }) => backend)
+      .filter((backend) => action.backends.includes(backend));
     if (action.remove && added.length > 0) this.settings.saveConfig((text) => withoutBackends(text, added));
   }
 

@@ -1,4 +1,12 @@
-import { type Action, type ActionOf, type Approval, engineTitles, MiB, type PendingApproval, sizeInWords } from '@orchestrator/proto';
+import {
+  type Action,
+  type ActionOf,
+  type Approval,
+  engineTitles,
+  MiB,
+  type PendingApproval,
+  sizeInWords,
+} from '@orchestrator/proto';
 
 const filesNamed = 3;
 
@@ -42,9 +50,20 @@ export function summaryOf(action: Action): string {
 
 function startInWords({ serving, fetches, pullsImage, replaces }: ActionOf<'start'>): string {
   const { model, engine, contextTokens, image, trustRemoteCode } = serving;
-  const how = [contextTokens && `with a context of ${String(contextTokens)}`, image && `in ${image}`, trustRemoteCode && 'running its own code'];
+  const how = [
+    contextTokens && `with a context of ${String(contextTokens)}`,
+    image && `in ${image}`,
+    trustRemoteCode && 'running its own code',
+  ];
   const start = [`Start ${model ? `${model} on ` : ''}${engineTitles[engine]}`, ...how].filter(Boolean).join(', ');
-  return [...fetches.map(summaryOf), pullsImage && `Pull ${pullsImage}`, replaces.length > 0 && `Stop ${replaces.join(', ')}`, start].filter(Boolean).join('. ');
+  return [
+    ...fetches.map(summaryOf),
+    pullsImage && `Pull ${pullsImage}`,
+    replaces.length > 0 && `Stop ${replaces.join(', ')}`,
+    start,
+  ]
+    .filter(Boolean)
+    .join('. ');
 }
 
 /** Undefined unless the command would run outside a sandbox. */

@@ -1,4 +1,11 @@
-import { type EngineKind, engineTitles, type Model, OrchestratorError, type Support, type WeightsFormat } from '@orchestrator/proto';
+import {
+  type EngineKind,
+  engineTitles,
+  type Model,
+  OrchestratorError,
+  type Support,
+  type WeightsFormat,
+} from '@orchestrator/proto';
 
 const formatsOf: Record<EngineKind, WeightsFormat[]> = {
   llamacpp: ['gguf'],

@@ -7,13 +7,25 @@ export function isUp({ phase }: Instance): boolean {
 }
 
 /** `fit` is text if the metadata did not say enough. */
-export function rowOf(model: Model, engine: EngineKind, fit: Judged | string | undefined, instances: Instance[]): ModelRow {
+export function rowOf(
+  model: Model,
+  engine: EngineKind,
+  fit: Judged | string | undefined,
+  instances: Instance[],
+): ModelRow {
   const serving = instances.filter(({ weights }) => weights === model.id || weights === model.dest);
   const instance = serving.find(({ phase }) => phase === 'running') ?? serving[0];
   const row = { ...model, engine, running: instance?.phase === 'running', backendId: instance?.backend };
   if (typeof fit !== 'object') return { ...row, fitReason: fit };
   const { verdict, reason: fitReason, totalMiB: vramNeededMiB, gpus } = fit;
-  return { ...row, verdict, fitReason, vramNeededMiB, parallel: gpus.length, fits: verdict === 'fits' || verdict === 'needs_tensor_parallel' };
+  return {
+    ...row,
+    verdict,
+    fitReason,
+    vramNeededMiB,
+    parallel: gpus.length,
+    fits: verdict === 'fits' || verdict === 'needs_tensor_parallel',
+  };
 }
 
 /** What fits, the newest and then the largest of it first. Of the rest, what comes nearest. */
@@ -25,15 +37,31 @@ export function bestFirst(a: ModelRow, b: ModelRow): number {
 
 export function vllmStatusOf(all: Instance[], { usable, fetches, note }: Support, backend?: string): VllmStatus {
   const instances = all.filter(({ engine }) => engine === 'vllm');
-  const shown = instances.find((instance) => instance.backend === backend) ?? instances.findLast(isUp) ?? instances.findLast(({ error }) => error);
+  const shown =
+    instances.find((instance) => instance.backend === backend) ??
+    instances.findLast(isUp) ??
+    instances.findLast(({ error }) => error);
   const installed = usable && !fetches;
-  const phase = !shown || shown.phase === 'stopped' ? 'idle' : shown.phase === 'running' || shown.phase === 'error' ? shown.phase : 'starting';
+  const phase =
+    !shown || shown.phase === 'stopped'
+      ? 'idle'
+      : shown.phase === 'running' || shown.phase === 'error'
+        ? shown.phase
+        : 'starting';
   return {
     phase,
     running: phase === 'running' || phase === 'starting',
     healthy: phase === 'running',
     host: '127.0.0.1',
-    ...(shown && { port: shown.port, modelId: shown.model, backendId: shown.backend, runtime: shown.runtime, image: shown.image, containerName: shown.containerName, lastError: shown.error }),
+    ...(shown && {
+      port: shown.port,
+      modelId: shown.model,
+      backendId: shown.backend,
+      runtime: shown.runtime,
+      image: shown.image,
+      containerName: shown.containerName,
+      lastError: shown.error,
+    }),
     installed,
     installHint: installed ? undefined : note,
     instances,

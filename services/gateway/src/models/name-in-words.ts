@@ -4,7 +4,13 @@ const engineNames = /ollama|vllm|llama[ .-]?cpp|llama[ -]server|late[ -]?infer|l
 
 /** `Qwen2.5-7B`, `qwen 2.5 7b` and `qwen25-7b` all give qwen, 25, 7b. */
 function partsOf(text: string): string[] {
-  return text.toLowerCase().replaceAll(engineNames, ' ').replaceAll(/(?<=\d)\.(?=\d)/g, '').match(/\d+[bm]\b|\d+|[a-z]+/g) ?? [];
+  return (
+    text
+      .toLowerCase()
+      .replaceAll(engineNames, ' ')
+      .replaceAll(/(?<=\d)\.(?=\d)/g, '')
+      .match(/\d+[bm]\b|\d+|[a-z]+/g) ?? []
+  );
 }
 
 /** A model's name that is spelled out in full: `org/name`, or Ollama's `name:tag`. */
@@ -25,5 +31,9 @@ export function namedAmong(words: string, ids: string[]): string | undefined {
   // A name and its AWQ variant differ only by what was not said.
   if (shortest && fitting.every((id) => id.startsWith(shortest))) return shortest;
   if (!shortest) return undefined;
-  throw new OrchestratorError('invalid_input', 'That could be more than one model.', `Name one of: ${fitting.slice(0, 12).join(', ')}.`);
+  throw new OrchestratorError(
+    'invalid_input',
+    'That could be more than one model.',
+    `Name one of: ${fitting.slice(0, 12).join(', ')}.`,
+  );
 }

@@ -1,14 +1,32 @@
-import { isAbsolute, resolve } from 'node:path';
+import { isAbsolute, parse, relative, resolve, sep } from 'node:path';
 import { Injectable } from '@nestjs/common';
-import { Bus } from '@orchestrator/common';
-import { type ActionOf, type Caller, type EngineKind, engines, engineTitles, type Input, type Model, ollamaServerId, type Operations, operations, OrchestratorError, type Serving, store, type Support } from '@orchestrator/proto';
+import { Bus, ServiceContext } from '@orchestrator/common';
+import {
+  type ActionOf,
+  type Caller,
+  type EngineKind,
+  engines,
+  engineTitles,
+  type Input,
+  type Model,
+  ollamaServerId,
+  type Operations,
+  operations,
+  OrchestratorError,
+  type Serving,
+  store,
+  type Support,
+} from '@orchestrator/proto';
 import { Settings } from '../settings/settings.ts';
 import { canRun, engineFor, requireUsable } from './choose-engine.ts';
 import { ModelListings } from './model-listings.ts';
 import { isUp } from './model-rows.ts';
 
 export type StartWish = Partial<Input<Operations['start_model']>> & { model_id: string };
-type Source = Pick<Serving, 'engine' | 'model' | 'weights'> & { name: string; download?: ActionOf<'download'> | undefined };
+type Source = Pick<Serving, 'engine' | 'model' | 'weights'> & {
+  name: string;
+  download?: ActionOf<'download'> | undefined;
+};
 
 export function ownersAlone(what: string): OrchestratorError {
   return new OrchestratorError('forbidden', `Only the owner may ${what}.`, 'Ask the owner to do it.');
@@ -18,6 +36,7 @@ export function ownersAlone(what: string): OrchestratorError {
 @Injectable()
 export class StartPlanner {
   constructor(
+    private readonly context: ServiceContext,
     private readonly bus: Bus,
     private readonly listings: ModelListings,
     private readonly settings: Settings,
@@ -30,8 +49,15 @@ export class StartPlanner {
     const named = served.find(({ backend }) => backend === wish.model_id);
     const { runtime = named?.runtime, image = named?.image } = wish;
     const support = await this.bus.call(engines.support, { runtime, image });
-    const { name, download, ...source } = named ? { ...named, name: '', download: undefined } : await this.sourceOf(wish, support, caller);
-    const added = named ?? served.find(({ engine, model, weights }) => engine === source.engine && (weights ?? model) === (source.weights ?? source.model));
+    const { name, download, ...source } = named
+      ? { ...named, name: '', download: undefined }
+      : await this.sourceOf(wish, support, caller);
+    const added =
+      named ??
+      served.find(
+        ({ engine, model, weights }) =>
+          engine === source.engine && (weights ?? model) === (source.weights ?? source.model),
+      );
     const serving: Serving = {
       ...source,
       backend: added?.backend ?? (wish.model_id === ollamaServerId ? ollamaServerId : this.freeId(source.engine, name)),
@@ -45,9 +71,17 @@ export class StartPlanner {
     };
     const { engine } = serving;
     const { fetches, image: wouldUse } = requireUsable(support, engine);
-    const [{ gpus }, instances] = await Promise.all([this.bus.call(operations.list_hardware, {}), this.bus.call(engines.instances, {})]);
-    const build = fetches === 'build' && (engine === 'llamacpp' || engine === 'ollama') ? await this.bus.call(store.planEngine, { engine, vendor: gpus[0]?.vendor }) : undefined;
-    const others = instances.filter((other) => other.engine === engine && isUp(other) && ![serving.backend, ollamaServerId].includes(other.backend));
+    const [{ gpus }, instances] = await Promise.all([
+      this.bus.call(operations.list_hardware, {}),
+      this.bus.call(engines.instances, {}),
+    ]);
+    const build =
+      fetches === 'build' && (engine === 'llamacpp' || engine === 'ollama')
+        ? await this.bus.call(store.planEngine, { engine, vendor: gpus[0]?.vendor })
+        : undefined;
+    const others = instances.filter(
+      (other) => other.engine === engine && isUp(other) && ![serving.backend, ollamaServerId].includes(other.backend),
+    );
     return {
       kind: 'start',
       serving,
@@ -61,23 +95,53 @@ export class StartPlanner {
     const { model_id: id } = wish;
     if (id === ollamaServerId) return { engine: 'ollama', model: '', name: '' };
     const [, prefix, kept = id] = /^(ollama|lmstudio|lateinfer):(.+)$/.exec(id) ?? [];
-    const keeper = (prefix as EngineKind | undefined) ?? (wish.engine === 'lateinfer' || wish.engine === 'lmstudio' ? wish.engine : undefined);
+    const keeper =
+      (prefix as EngineKind | undefined) ??
+      (wish.engine === 'lateinfer' || wish.engine === 'lmstudio' ? wish.engine : undefined);
     if (keeper) return keptBy(requireUsable(support, keeper), kept);
 
-    const { model, action: download } = isAbsolute(id) ? { model: await this.fileAt(id, caller), action: undefined } : await this.fitting(wish, support);
+    const { model, action: download } = isAbsolute(id)
+      ? { model: await this.fileAt(id, caller), action: undefined }
+      : await this.fitting(wish, support);
     const engine = wish.engine ?? engineFor(support, model);
-    if (!canRun(engine, model)) throw new OrchestratorError('invalid_input', `${engineTitles[engine]} cannot run ${model.name}, which is ${model.quantization ?? ''} ${model.format}.`.replace('  ', ' '), `Start it on ${engineTitles[engineFor(support, model)]}.`);
-    const name = model.format === 'gguf' ? model.name : (model.hfRepo ?? model.name);
-    return { engine, model: name, name: name.replace(/.*\//, ''), weights: model.id, download };
+    if (!canRun(engine, model))
+      throw new OrchestratorError(
+        'invalid_input',
+        `${engineTitles[engine]} cannot run ${model.name}, which is ${model.quantization ?? ''} ${model.format}.`.replace(
+          '  ',
+          ' ',
+        ),
+        `Start it on ${engineTitles[engineFor(support, model)]}.`,
+      );
+    // The id that it has in the store, or will have.
+    const weights = download
+      ? relative(this.context.layout.modelsDir, model.dest)
+          .replaceAll(sep, '/')
+          .replace(/-\d{5}-of-\d+(?=\.gguf$)/i, '')
+      : model.id;
+    const name = model.format === 'gguf' ? parse(weights).name : (model.hfRepo ?? model.name);
+    return { engine, model: name, name: name.replace(/.*\//, ''), weights, download };
   }
 
   /** Refuses what is too big before anything is downloaded, and takes a smaller quantisation if none was named. */
-  private async fitting({ model_id, engine, context_tokens }: StartWish, support: Support[]): Promise<{ model: Model; action?: ActionOf<'download'> | undefined }> {
+  private async fitting(
+    { model_id, engine, context_tokens }: StartWish,
+    support: Support[],
+  ): Promise<{ model: Model; action?: ActionOf<'download'> | undefined }> {
     if (engine) requireUsable(support, engine);
-    const { model, verdict, reason, bestQuantization, variants } = await this.listings.fit({ model_id, engine, context_tokens }, support);
-    const smaller = model.downloaded || model_id.includes(':') ? undefined : variants.find(({ quantization }) => quantization === bestQuantization);
-    if (verdict === 'too_big' && !smaller) throw new OrchestratorError('too_large', reason, 'Choose a shorter context, or a smaller model.');
-    return model.downloaded ? { model } : this.bus.call(store.plan, { modelId: (smaller ?? model).id, format: model.format });
+    const { model, verdict, reason, bestQuantization, variants } = await this.listings.fit(
+      { model_id, engine, context_tokens },
+      support,
+    );
+    const smaller =
+      model.downloaded || model_id.includes(':')
+        ? undefined
+        : variants.find(({ quantization }) => quantization === bestQuantization);
+    if (verdict === 'too_big' && !smaller)
+      throw new OrchestratorError('too_large', reason, 'Choose a shorter context, or a smaller model.');
+    return model.downloaded
+      ? { model }
+      : this.bus.call(store.plan, { modelId: (smaller ?? model).id, format: model.format });
   }
 
   private async fileAt(path: string, caller: Caller): Promise<Model> {
@@ -94,7 +158,13 @@ export class StartPlanner {
   }
 
   private freeId(engine: EngineKind, name: string): string {
-    const slug = name.toLowerCase().replace(/:latest$/, '').replaceAll('.', '').replaceAll(/[^a-z\d]+/g, '-').slice(0, 40).replaceAll(/^-|-$/g, '');
+    const slug = name
+      .toLowerCase()
+      .replace(/:latest$/, '')
+      .replaceAll('.', '')
+      .replaceAll(/[^a-z\d]+/g, '-')
+      .slice(0, 40)
+      .replaceAll(/^-|-$/g, '');
     const wanted = `${engine}-${slug || 'model'}`;
     const taken = new Set([ollamaServerId, ...this.settings.shares.router.backends.map(({ id }) => id)]);
     let id = wanted;
@@ -105,8 +175,17 @@ export class StartPlanner {
 
 /** late-infer fetches a model by itself. An Ollama that is not running cannot say what it has. */
 function keptBy({ engine, origin, models }: Support, given: string): Source {
-  if (!/^\w[\w./:@-]{0,200}$/.test(given)) throw new OrchestratorError('invalid_input', `${given.slice(0, 200)} is not the name of a model.`, 'Pick one from list_engines.');
+  if (!/^\w[\w./:@-]{0,200}$/.test(given))
+    throw new OrchestratorError(
+      'invalid_input',
+      `${given.slice(0, 200)} is not the name of a model.`,
+      'Pick one from list_engines.',
+    );
   const model = origin ? models.find(({ name }) => name === given || name === `${given}:latest`)?.name : given;
   if (model) return { engine, model, name: model.replace(/.*\//, '') };
-  throw new OrchestratorError('not_found', `${engineTitles[engine]} does not have ${given}.`, engine === 'ollama' ? `Download ollama:${given} first.` : 'Download it there first.');
+  throw new OrchestratorError(
+    'not_found',
+    `${engineTitles[engine]} does not have ${given}.`,
+    engine === 'ollama' ? `Download ollama:${given} first.` : 'Download it there first.',
+  );
 }

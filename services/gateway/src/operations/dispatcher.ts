@@ -1,12 +1,16 @@
 import { Injectable } from '@nestjs/common';
 import { Bus } from '@orchestrator/common';
-import { engines, type Input,
+import {
+  engines,
+  type Input,
   type Operation,
   type Operations,
   operations,
   OrchestratorError,
   type Output,
-  parseInput, procedures, store,
+  parseInput,
+  procedures,
+  store,
 } from '@orchestrator/proto';
 import { ClientKeys } from '../access/client-keys.ts';
 import { Approvals } from '../approvals/approvals.ts';
@@ -49,8 +53,8 @@ export class Dispatcher {
     list_hub_models: (input) => this.listings.hub(input),
     fit_model: (input) => this.listings.fit(input),
     list_engines: () => this.listings.engines(),
-    list_downloads: () => this.bus.call(store.downloads, {}),
-    control_download: (input) => this.bus.call(store.control, input),
+    list_downloads: (input, { caller }) => this.bus.call(store.downloads, input, { caller }),
+    control_download: (input, { caller }) => this.bus.call(store.control, input, { caller }),
     download_local_model: (input, { caller }) => this.models.download(input, caller),
     delete_local_model: ({ model_id }, { caller }) => this.models.delete(model_id, caller),
     start_model: (input, call) => this.models.start(input, call),
@@ -69,7 +73,8 @@ export class Dispatcher {
     stop_ollama: (_input, { caller }) => this.byName.stop('ollama', caller),
     start_llamacpp: ({ model_path: model_id }, call) => this.byName.start({ model_id, engine: 'llamacpp' }, call),
     stop_llamacpp: (_input, { caller }) => this.byName.stop('llamacpp', caller),
-    start_late_infer: ({ model: model_id, use_all_gpus }, call) => this.byName.start({ model_id, use_all_gpus, engine: 'lateinfer', replace: true }, call),
+    start_late_infer: ({ model: model_id, use_all_gpus }, call) =>
+      this.byName.start({ model_id, use_all_gpus, engine: 'lateinfer', replace: true }, call),
     stop_late_infer: (_input, { caller }) => this.byName.stop('lateinfer', caller),
     pull_late_infer: ({ model }, { caller }) => this.byName.compile(model, caller),
     delete_late_infer: ({ model }, { caller }) => this.byName.deleteCompiled(model, caller),
@@ -89,9 +94,9 @@ export class Dispatcher {
     private readonly approvals: Approvals,
     private readonly folders: FolderRequests,
     private readonly listings: ModelListings,
- private readonly models: ModelRequests,
- private readonly byName: EnginesByName,
- private readonly audit: AuditLog,
+    private readonly models: ModelRequests,
+    private readonly byName: EnginesByName,
+    private readonly audit: AuditLog,
     private readonly keys: ClientKeys,
     private readonly settings: Settings,
     private readonly logos: Logos,

@@ -20,7 +20,8 @@ export function withoutBackends(text: string, ids: string[]): string {
 
 function edited(text: string, edit: (backends: YAMLMap, document: Document) => void): string {
   const document: Document = parseDocument(text, { merge: true });
-  if (document.errors.length > 0) throw new OrchestratorError('conflict', 'The config is not valid YAML, so it cannot be saved.', 'Mend it first.');
+  if (document.errors.length > 0)
+    throw new OrchestratorError('conflict', 'The config is not valid YAML, so it cannot be saved.', 'Mend it first.');
   if (!isMap(document.contents)) document.contents = new Document({}).contents;
   const root = document.contents as YAMLMap;
   const key = keyLike(root, 'backends');
@@ -28,7 +29,11 @@ function edited(text: string, edit: (backends: YAMLMap, document: Document) => v
   const backends = root.get(key, true) as unknown as YAMLMap;
   if (backends.items.length === 0) backends.flow = false;
   edit(backends, document);
-  return document.toString({ lineWidth: 0, flowCollectionPadding: /[[{] \S/.test(text), indent: /^( +)\w/m.exec(text)?.[1]?.length ?? 2 });
+  return document.toString({
+    lineWidth: 0,
+    flowCollectionPadding: /[[{] \S/.test(text),
+    indent: /^( +)\w/m.exec(text)?.[1]?.length ?? 2,
+  });
 }
 
 function update(map: YAMLMap, values: Record<string, unknown>, document: Document): void {

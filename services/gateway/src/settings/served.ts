@@ -6,6 +6,12 @@ export function servedBy(config: Config, configured: BackendSettings[]): Serving
     const backend = config.backends[id];
     if (!backend || !('serve' in backend) || !backend.serve || backend.type === 'anthropic') return [];
     const engine = backend.type === 'openai' ? 'lmstudio' : backend.type;
-    return { ...backend.serve, backend: id, engine, model: backend.model, port: backend.baseUrl ? Number(new URL(baseUrl).port) : undefined };
+    return {
+      ...backend.serve,
+      backend: id,
+      engine,
+      model: backend.model,
+      port: backend.baseUrl ? Number(new URL(baseUrl).port) : undefined,
+    };
   });
 }

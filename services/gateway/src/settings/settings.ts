@@ -6,7 +6,10 @@ import {
   type Environment,
   readEnvFile,
   readSettingsFile,
-  reportProblem, ServiceContext, writePrivateFile, writeSettingsFile,
+  reportProblem,
+  ServiceContext,
+  writePrivateFile,
+  writeSettingsFile,
 } from '@orchestrator/common';
 import {
   type Config,
@@ -74,9 +77,20 @@ export class Settings implements OnApplicationBootstrap, OnModuleDestroy {
   /** An empty value takes it out. The names are the same secret's, and the first is the one written. */
   saveSecret(names: [string, ...string[]], value: string): void {
     const { secretsFile } = this.context.layout;
-    const isOurs = (line: string): boolean => names.includes(/^\s*(?:export )?(\w+)\s*=/.exec(line)?.[1]?.toUpperCase() ?? '');
-    const others = (readSettingsFile(secretsFile) ?? '').split('\n').filter((line) => !isOurs(line)).join('\n').trimEnd();
-    writePrivateFile(secretsFile, [others, value && `${names[0]}=${value}`].filter(Boolean).map((part) => `${part}\n`).join(''));
+    const isOurs = (line: string): boolean =>
+      names.includes(/^\s*(?:export )?(\w+)\s*=/.exec(line)?.[1]?.toUpperCase() ?? '');
+    const others = (readSettingsFile(secretsFile) ?? '')
+      .split('\n')
+      .filter((line) => !isOurs(line))
+      .join('\n')
+      .trimEnd();
+    writePrivateFile(
+      secretsFile,
+      [others, value && `${names[0]}=${value}`]
+        .filter(Boolean)
+        .map((part) => `${part}\n`)
+        .join(''),
+    );
     this.reload();
   }
 

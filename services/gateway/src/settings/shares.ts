@@ -1,4 +1,3 @@
-
 import type { Environment } from '@orchestrator/common';
 import {
   type BackendConfig,
@@ -15,7 +14,8 @@ import { keyFor, withoutSecrets } from './keys.ts';
 import { servedBy } from './served.ts';
 
 const defaultIdleMs = 30 * 60_000;
-const forEngines = /^(AGENT_ORCHESTRATOR_(BUNDLE_BIN|LATE_INFER)|LATE_(COMPILED_DIR|HF_HOME|MLC_COMPILE|INFER_INTEL_PYTHON)|OLLAMA_MODELS|HSA_OVERRIDE_GFX_VERSION)$/;
+const forEngines =
+  /^(AGENT_ORCHESTRATOR_(BUNDLE_BIN|LATE_INFER)|LATE_(COMPILED_DIR|HF_HOME|MLC_COMPILE|INFER_INTEL_PYTHON)|OLLAMA_MODELS|HSA_OVERRIDE_GFX_VERSION)$/;
 const defaultWebhookTimeoutMs = 120_000;
 const defaultProbeTimeoutMs = 2000;
 /** Each reply is a process of some hundreds of megabytes. */
@@ -37,8 +37,12 @@ export function sharesOf(config: Config, variables: Environment, allowlist: stri
   const served = servedBy(config, configured);
   const hub = hubSettings(variables);
   // Adding a model must not hide the servers that were found, nor show one of ours twice.
-  const ourPorts = served.flatMap(({ engine, port }) => (engine === 'ollama' || engine === 'lmstudio' ? [] : String(port)));
-  const found = configured.every(({ onDemand }) => onDemand) ? candidates.filter(({ baseUrl }) => !ourPorts.includes(new URL(baseUrl).port)) : [];
+  const ourPorts = served.flatMap(({ engine, port }) =>
+    engine === 'ollama' || engine === 'lmstudio' ? [] : String(port),
+  );
+  const found = configured.every(({ onDemand }) => onDemand)
+    ? candidates.filter(({ baseUrl }) => !ourPorts.includes(new URL(baseUrl).port))
+    : [];
   const addressesOf = (engine: string): string[] =>
     [...configured, ...candidates].filter(({ type }) => type === engine).map(({ baseUrl }) => baseUrl);
   return {
@@ -63,13 +67,21 @@ export function sharesOf(config: Config, variables: Environment, allowlist: stri
     'engine-manager': {
       ollama: addressesOf('ollama'),
       llamacpp: addressesOf('llamacpp'),
-      lateinfer: [...addressesOf('lateinfer'), ...(candidates.length > 0 && !variables.AGENT_ORCHESTRATOR_DISCOVERY ? [defaultBaseUrls.lateinfer] : [])],
-      lmstudio: [...configured, ...candidates].filter(({ id, type, local }) => type === 'openai' && (local || id === 'lmstudio')).map(({ baseUrl }) => baseUrl).filter(isLoopback),
+      lateinfer: [
+        ...addressesOf('lateinfer'),
+        ...(candidates.length > 0 && !variables.AGENT_ORCHESTRATOR_DISCOVERY ? [defaultBaseUrls.lateinfer] : []),
+      ],
+      lmstudio: [...configured, ...candidates]
+        .filter(({ id, type, local }) => type === 'openai' && (local || id === 'lmstudio'))
+        .map(({ baseUrl }) => baseUrl)
+        .filter(isLoopback),
       served,
       idleMs: config.engines?.idleMs ?? defaultIdleMs,
       memoryLimitMiB: config.engines?.memoryLimitMiB,
       images: { vllm: variables.AGENT_ORCHESTRATOR_VLLM_IMAGE, ...config.engines?.images },
-      variables: Object.fromEntries(Object.entries(variables).flatMap(([name, value]) => (value && forEngines.test(name) ? [[name, value]] : []))),
+      variables: Object.fromEntries(
+        Object.entries(variables).flatMap(([name, value]) => (value && forEngines.test(name) ? [[name, value]] : [])),
+      ),
       hfToken: hub.hfToken,
       claudeCommands: Object.fromEntries(claudeCommands),
       sandbox: { image: config.sandbox?.image || undefined, timeoutMs: config.sandbox?.timeoutMs ?? 600_000 },
@@ -160,7 +172,7 @@ function settingsFor(
     ...keyFor({ ...backend, baseUrl }, variables),
     baseUrl,
     onDemand: backend.serve && backend.type !== 'anthropic' ? true : undefined,
- shownUrl: withoutSecrets(baseUrl, variables),
+    shownUrl: withoutSecrets(baseUrl, variables),
     model: backend.model,
     // An `openai` address on loopback may be a proxy to the cloud.
     local: backend.local ?? (isEngine && isLoopback(baseUrl) && !isOllamaCloud),

@@ -1,6 +1,6 @@
 import { Controller } from '@nestjs/common';
 import { Handles, ServiceContext, SettingsFeed, TicketGate } from '@orchestrator/common';
-import { type Input, type Operations, operations, type Output, store } from '@orchestrator/proto';
+import { type Input, type Output, store } from '@orchestrator/proto';
 import { catalog, catalogMetadata } from '../catalog/catalog.ts';
 import { catalogModel, withStored } from '../models/views.ts';
 import { explainDiskError } from '../transfer/disk.ts';
@@ -14,11 +14,6 @@ export class StoreController {
     private readonly gate: TicketGate,
     private readonly onDisk: Store,
   ) {}
-
-  @Handles(operations.list_local_models)
-  async listLocalModels(): Promise<Output<Operations['list_local_models']>> {
-    return { modelsDir: this.onDisk.modelsDir, models: await this.onDisk.models() };
-  }
 
   @Handles(store.list)
   async list(): Promise<Output<typeof store.list>> {

@@ -1,7 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import type { Bus } from '@orchestrator/common';
-import { type BackendSettings, type BackendStatus, type BackendType, engines, type ModelAddress } from '@orchestrator/proto';
+import {
+  type BackendSettings,
+  type BackendStatus,
+  type BackendType,
+  engines,
+  type ModelAddress,
+} from '@orchestrator/proto';
 import type { Adapter, ServedModel } from '../adapters/adapter.ts';
 import { Refusal } from '../adapters/refusal.ts';
 import { describeBackend, findModel, offersTools, runsHere } from './describe-backend.ts';
@@ -46,8 +52,8 @@ export class Backend {
   takesTools: boolean;
   private loaded: Promise<Adapter> | undefined;
   /** Where engine-manager last said that this model is. */
- private leased: { address: ModelAddress; adapter: Promise<Adapter> } | undefined;
- private checking: Promise<BackendStatus> | undefined;
+  private leased: { address: ModelAddress; adapter: Promise<Adapter> } | undefined;
+  private checking: Promise<BackendStatus> | undefined;
   private last: { status: BackendStatus; expiresAt: number } | undefined;
 
   constructor(
@@ -65,7 +71,13 @@ export class Backend {
   adapterAt(address: ModelAddress): Promise<Adapter> {
     const { baseUrl, apiKey, contextTokens } = address;
     if (!this.leased || !isDeepStrictEqual(this.leased.address, address)) {
-      const settings = { ...this.settings, baseUrl, shownUrl: baseUrl, apiKey: apiKey ?? this.settings.apiKey, contextTokens };
+      const settings = {
+        ...this.settings,
+        baseUrl,
+        shownUrl: baseUrl,
+        apiKey: apiKey ?? this.settings.apiKey,
+        contextTokens,
+      };
       this.leased = { address, adapter: this.loader()(settings, this.host) };
     }
     return this.leased.adapter;

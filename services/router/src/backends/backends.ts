@@ -14,10 +14,13 @@ export class Backends {
     private readonly bus: Bus,
   ) {
     bus.subscribe('router.engines_changed', () => {
-      this.all().then((backends) => {
-        for (const backend of backends) backend.forgetStatus();
-        bus.publish('events', { type: 'catalog.changed' });
-      }, () => undefined);
+      this.all().then(
+        (backends) => {
+          for (const backend of backends) backend.forgetStatus();
+          bus.publish('events', { type: 'catalog.changed' });
+        },
+        () => undefined,
+      );
     });
     bus.subscribe('router.rest', ({ backend, ...shared }) => {
       this.get(backend).then(

@@ -12,7 +12,8 @@ const howToConfigure =
 
 /** Markdown for someone who has no backend ready. */
 export function setupHelp(backends: BackendStatus[]): string {
-  if (backends.length === 0) return `No backend is configured, and discovery is off. Open **Local models** to get one. Or, ${howToConfigure}`;
+  if (backends.length === 0)
+    return `No backend is configured, and discovery is off. Open **Local models** to get one. Or, ${howToConfigure}`;
   if (!backends.every(({ discovered }) => discovered)) {
     const reasons = backends.map(({ reason }) => `-  ${reason ?? ''}`);
     return `None of these backends in \`agents.config.yaml\` is ready:\n\n${reasons.join('\n')}`;

@@ -25,8 +25,8 @@ export interface Terms {
   localOnly: boolean;
   /** Told when a wait for the backend's concurrency limit begins and ends. */
   onQueue?: (waiting: boolean) => void;
- /** The same for a wait for the model to be loaded. */
- onLoad?: (loading: boolean) => void;
+  /** The same for a wait for the model to be loaded. */
+  onLoad?: (loading: boolean) => void;
 }
 
 /** The one way to a model. It keeps the rules for privacy, rests and concurrency, and counts what was used. */
@@ -38,7 +38,7 @@ export class ModelCalls {
   constructor(
     private readonly backends: Backends,
     private readonly bus: Bus,
- private readonly slots: Slots,
+    private readonly slots: Slots,
     private readonly ledger: UsageLedger,
   ) {}
 
@@ -55,18 +55,23 @@ export class ModelCalls {
     const { maxConcurrent } = backend.settings;
     const release = maxConcurrent ? await this.slots.take(id, maxConcurrent, request.signal, terms.onQueue) : undefined;
     let lease: Awaited<ReturnType<typeof leaseModel>>;
- try {
- if (backend.settings.onDemand) lease = await this.lease(backend, request.signal, terms);
- if (request.signal.aborted) return { finishReason: 'stopped' };
+    try {
+      if (backend.settings.onDemand) lease = await this.lease(backend, request.signal, terms);
+      if (request.signal.aborted) return { finishReason: 'stopped' };
       const resting = backend.rest.failure();
       if (resting && backend.rest.named) throw resting;
-      const completion = await this.send(backend, { ...request, model: lease?.address.model ?? request.model, messages: ownNotesOnly(request.messages, id) }, sink, lease?.address);
+      const completion = await this.send(
+        backend,
+        { ...request, model: lease?.address.model ?? request.model, messages: ownNotesOnly(request.messages, id) },
+        sink,
+        lease?.address,
+      );
       backend.rest.recover();
       this.ledger.record(id, terms.caller, completion);
       return completion;
     } finally {
       lease?.release();
- release?.();
+      release?.();
     }
   }
 
@@ -81,14 +86,24 @@ export class ModelCalls {
   }
 
   /** An engine goes on serving while engine-manager is away. */
-  private lease({ settings, lastAddress }: Backend, signal: AbortSignal, { onLoad }: Terms): ReturnType<typeof leaseModel> {
+  private lease(
+    { settings, lastAddress }: Backend,
+    signal: AbortSignal,
+    { onLoad }: Terms,
+  ): ReturnType<typeof leaseModel> {
     return leaseModel(this.bus, settings.id, signal, onLoad).catch((error: unknown) => {
-      if (lastAddress?.apiKey && error instanceof OrchestratorError && error.problem.code === 'unavailable') return { address: lastAddress, release: (): void => undefined };
+      if (lastAddress?.apiKey && error instanceof OrchestratorError && error.problem.code === 'unavailable')
+        return { address: lastAddress, release: (): void => undefined };
       throw error;
     });
   }
 
-  private async send(backend: Backend, request: ChatRequest, sink: TextSink, address: ModelAddress | undefined): Promise<Completion> {
+  private async send(
+    backend: Backend,
+    request: ChatRequest,
+    sink: TextSink,
+    address: ModelAddress | undefined,
+  ): Promise<Completion> {
     const { id } = backend.settings;
     const messages = this.strict.has(backend) ? plainTurns(request.messages) : request.messages;
     try {

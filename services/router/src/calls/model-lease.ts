@@ -2,7 +2,12 @@ import { type Bus, readStream } from '@orchestrator/common';
 import { type ModelAddress, streams } from '@orchestrator/proto';
 
 /** Has engine-manager load a model if need be, and keep it until `release`. Undefined if `signal` aborts first. */
-export async function leaseModel(bus: Bus, backend: string, signal: AbortSignal, onLoad?: (loading: boolean) => void): Promise<{ address: ModelAddress; release: () => void } | undefined> {
+export async function leaseModel(
+  bus: Bus,
+  backend: string,
+  signal: AbortSignal,
+  onLoad?: (loading: boolean) => void,
+): Promise<{ address: ModelAddress; release: () => void } | undefined> {
   const batches = readStream(bus, streams.useModel, { backend }, { signal });
   const release = (): void => void batches.return(undefined);
   let waited = false;

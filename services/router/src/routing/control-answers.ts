@@ -21,11 +21,22 @@ export class ControlAnswers {
   ) {}
 
   /** An order to start, stop, download or delete becomes an approval, whoever gave it. */
-  async order({ id: runId, threadId, message: words }: Pick<Run, 'id' | 'threadId' | 'message'>, caller: Caller): Promise<{ text: string; approvalId?: string; request?: string }> {
+  async order(
+    { id: runId, threadId, message: words }: Pick<Run, 'id' | 'threadId' | 'message'>,
+    caller: Caller,
+  ): Promise<{ text: string; approvalId?: string; request?: string }> {
     const id = derivedId(runId, 'order');
     try {
-      const request = await this.bus.call(engines.request, { id, runId, threadId, words, ...readOrder(words) }, { caller });
-      return { text: `This is how I read that. Nothing happens until it is approved.\n\n${escapeHatch}`, approvalId: id, request };
+      const request = await this.bus.call(
+        engines.request,
+        { id, runId, threadId, words, ...readOrder(words) },
+        { caller },
+      );
+      return {
+        text: `This is how I read that. Nothing happens until it is approved.\n\n${escapeHatch}`,
+        approvalId: id,
+        request,
+      };
     } catch (error) {
       if (!(error instanceof OrchestratorError)) throw error;
       return { text: `Nothing was changed. ${error.message} ${error.problem.nextStep}\n\n${escapeHatch}` };
@@ -59,11 +70,15 @@ export class ControlAnswers {
       .filter(({ local, ready }) => local && ready)
       .map(({ id, modelChoices }) => `**${id}**: ${modelChoices.join(', ')}`);
     const fitting = recommended.map((row) => `${row.id}: ${fitInWords(row)}`);
- const stored = models.filter(({ downloaded }) => downloaded).map(({ name, format, weightsMiB }) => `${name} (${format}, ${gib(weightsMiB)})`);
+    const stored = models
+      .filter(({ downloaded }) => downloaded)
+      .map(({ name, format, weightsMiB }) => `${name} (${format}, ${gib(weightsMiB)})`);
     return [
       served.length > 0 ? `Local servers offer:\n\n${bullets(served)}` : 'No local server offers a model.',
       stored.length > 0 ? `The model store holds:\n\n${bullets(stored)}` : 'The model store is empty.',
- ...(fitting.length > 0 ? [`From the catalog, these suit this computer. Say "start" and a name to get one:\n\n${bullets(fitting)}`] : []),
+      ...(fitting.length > 0
+        ? [`From the catalog, these suit this computer. Say "start" and a name to get one:\n\n${bullets(fitting)}`]
+        : []),
       hardware,
     ].join('\n\n');
   }
@@ -92,6 +107,4 @@ export class ControlAnswers {
       'Models can read a granted folder. What they change is written only after Approve.',
     ].join('\n\n');
   }
-
-  
 }

@@ -6,7 +6,10 @@ type Order = Pick<Input<typeof engines.request>, 'verb' | 'engine'>;
 const verbs: [Order['verb'], RegExp][] = [
   ['delete', /\b(delete|remove|get rid of|borra|elimina|supprime|lösche)|удали|删除|削除/i],
   ['download', /\b(down?load|donwload|pull|grab|fetch|descarga|baix[ae]|télécharge|scarica)|скачай|下载|ダウンロード/i],
-  ['stop', /\b(stop|kill|shut|unload|(spin|bring) down|turn off|detén|apaga|pare|arrête|ferma|beende)|останови|停|关闭|止めて/i],
+  [
+    'stop',
+    /\b(stop|kill|shut|unload|(spin|bring) down|turn off|detén|apaga|pare|arrête|ferma|beende)|останови|停|关闭|止めて/i,
+  ],
 ];
 
 const engineNames: [EngineKind, RegExp][] = [

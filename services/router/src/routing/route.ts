@@ -80,7 +80,8 @@ async function routeByMode(roster: Roster, request: Request, intent: Intent): Pr
   }
 
   const mode = request.pin.toLowerCase();
-  const localServers = new Set(local.filter((candidate) => !isAsleep(candidate)).map(({ status }) => status.baseUrl)).size;
+  const localServers = new Set(local.filter((candidate) => !isAsleep(candidate)).map(({ status }) => status.baseUrl))
+    .size;
   const everyone = mode === 'debate' || intent === 'work';
   const wanted =
     mode !== 'single' &&
@@ -118,7 +119,7 @@ async function routeByMode(roster: Roster, request: Request, intent: Intent): Pr
 }
 
 function isAsleep({ status }: Checked): boolean {
- return status.onDemand === true && !status.running;
+  return status.onDemand === true && !status.running;
 }
 
 /** Numbers the seats of a backend that has several. */

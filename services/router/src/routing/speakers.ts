@@ -18,7 +18,15 @@ export function canServe({ status }: Checked, { localOnly, needs }: Pick<Request
 }
 
 export function speakerOf({ status, system, stance, image }: Checked): Speaker {
-  return { backend: status.id, model: status.model ?? status.id, nickname: status.nickname, system, stance, image, onDemand: status.onDemand };
+  return {
+    backend: status.id,
+    model: status.model ?? status.id,
+    nickname: status.nickname,
+    system,
+    stance,
+    image,
+    onDemand: status.onDemand,
+  };
 }
 
 /** With the model that the caller asked for, if any. One that is not ready cannot say which it offers. */

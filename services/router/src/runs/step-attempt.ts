@@ -112,9 +112,12 @@ export class StepAttempt {
       );
     }
     if (plan.strategy === 'control') {
-      const { text, ...asked } = plan.topic === 'engine' ? await world.control.order(claimed.run, plan.caller) : { text: await world.control.about(plan.topic, plan.caller) };
- live.append('content', text);
- return { finishReason: 'complete', ...asked };
+      const { text, ...asked } =
+        plan.topic === 'engine'
+          ? await world.control.order(claimed.run, plan.caller)
+          : { text: await world.control.about(plan.topic, plan.caller) };
+      live.append('content', text);
+      return { finishReason: 'complete', ...asked };
     }
 
     const resume = step.resume ? (JSON.parse(step.resume) as Assignment['resume']) : undefined;

@@ -68,7 +68,7 @@ export class StepSpeaker {
       caller: thread.createdBy,
       localOnly: thread.localOnly && !plan.blind,
       onQueue: (waiting: boolean): void => live.waitFor(waiting ? 'slot' : 'waiting'),
- onLoad: (loading: boolean): void => live.waitFor(loading ? 'loading' : 'waiting'),
+      onLoad: (loading: boolean): void => live.waitFor(loading ? 'loading' : 'waiting'),
     };
     const request = { model: step.model ?? '', tools, parameters: plan.parameters, signal, session: this.session() };
     live.beginTurn();

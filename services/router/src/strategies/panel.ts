@@ -52,9 +52,9 @@ export function closersOf({ seats, closer }: Panel, steps: readonly Step[], answ
     (step) => step.backend === closer?.backend && step.phase === 'debate' && !hasAnswered(step),
   );
   // Of models that take turns in memory, the last to answer is the one still loaded.
- const endOf = ({ createdAt, durationMs }: Step): number => createdAt.getTime() + (durationMs ?? 0);
- const inOrder = seats.some(({ onDemand }) => onDemand) ? answered.toSorted((a, b) => endOf(b) - endOf(a)) : answered;
- const others = inOrder.filter(({ backend }) => backend !== closer?.backend).map(({ seat }) => seat ?? 0);
+  const endOf = ({ createdAt, durationMs }: Step): number => createdAt.getTime() + (durationMs ?? 0);
+  const inOrder = seats.some(({ onDemand }) => onDemand) ? answered.toSorted((a, b) => endOf(b) - endOf(a)) : answered;
+  const others = inOrder.filter(({ backend }) => backend !== closer?.backend).map(({ seat }) => seat ?? 0);
   return closer && !failed ? [seats.length, ...others] : others;
 }
 

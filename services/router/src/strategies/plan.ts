@@ -11,7 +11,7 @@ export interface Speaker {
   stance?: string | undefined;
   /** A specialist's container image, for its commands. */
   image?: string | undefined;
- onDemand?: boolean | undefined;
+  onDemand?: boolean | undefined;
 }
 
 /** What holds for every step of a run, whatever its strategy. */
