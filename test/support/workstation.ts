@@ -18,10 +18,10 @@ export interface Launched {
 
 export function isAlive(pid: number) {
   try {
+    process.kill(pid, 0);
     // Where nothing reaps orphans, one that has ended is still listed.
-    return (
-      process.kill(pid, 0) &&
-      !(process.platform === 'linux' && /State:\tZ.*Threads:\t1\n/s.test(readFileSync(`/proc/${pid}/status`, 'utf8')))
+    return !(
+      process.platform === 'linux' && /State:\tZ.*Threads:\t1\n/s.test(readFileSync(`/proc/${pid}/status`, 'utf8'))
     );
   } catch {
     return false;

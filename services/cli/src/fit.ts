@@ -28,7 +28,10 @@ export async function fit({ layout, variables }: Setup, target: string, options:
     { engine: options.engine ?? (takesVllm ? 'vllm' : 'llamacpp'), contextTokens },
     hardware,
   );
-  if (options.json) return console.log(JSON.stringify(judged, null, 2));
+  if (options.json) {
+    console.log(JSON.stringify(judged, null, 2));
+    return;
+  }
   const sizes = {
     Weights: judged.weightsMiB,
     'KV cache': judged.kvMiB,

@@ -2,4 +2,4 @@ export { bestQuantization } from './best-quantization.ts';
 export { judgeFit } from './judge-fit.ts';
 export { measuredMiB } from './measured.ts';
 export type { Room, Wish } from './wish.ts';
-export { gpuRuntimeBytes } from './';
+export { gpuRuntimeBytes } from './engines/engine.ts';

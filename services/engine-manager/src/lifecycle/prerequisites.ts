@@ -27,7 +27,10 @@ export async function awaitDownloads(bus: Bus, loaded: Loaded): Promise<void> {
         failed.error ?? `The download of ${failed.modelId} was cancelled.`,
         failed.nextStep ?? 'Start the model again.',
       );
-    if (unfinished?.length === 0) return loaded.update({ jobs: [] });
+    if (unfinished?.length === 0) {
+      loaded.update({ jobs: [] });
+      return;
+    }
     loaded.report(
       'downloading',
       unfinished?.[0] ? `Downloading: ${progressInWords(unfinished[0])}` : 'Waiting for model-downloader',
