@@ -56,7 +56,7 @@
       : [],
   );
   const rows = $derived(
-    [...matching, ...(hub?.models ?? []), ...named].filter(
+    [...named, ...matching, ...(hub && !hub.offline ? hub.models : [])].filter(
       (row, index, all) =>
         !(hidesGated && row.gated) &&
         all.findIndex((other) => other.id === row.id || (other.hfRepo ?? other.id) === (row.hfRepo ?? row.id)) ===

@@ -31,6 +31,8 @@
 
   const engine = $derived<EngineKind>(row.engine);
   const model_id = $derived(variant ?? row.id);
+  /** With its quantisation, so that what is started is what was judged. */
+  const shownId = $derived(fit?.model.format === 'gguf' ? fit.model.id : model_id);
   const support = $derived(page.machine?.engines.find((candidate) => candidate.engine === engine));
   /** The powers of two, and their halfway points, up to what it was trained on. */
   const stops = $derived([
@@ -59,7 +61,7 @@
   async function start(): Promise<void> {
     if (
       await page.act(acting, operations.start_model, {
-        model_id: fit?.model.id ?? model_id,
+        model_id: shownId,
         engine,
         context_tokens: tokens,
       })
@@ -72,7 +74,7 @@
       engine === 'lateinfer'
         ? page.act(acting, operations.pull_late_infer, { model: row.hfRepo ?? row.id })
         : page.act(acting, operations.download_local_model, {
-            model_id: fit?.model.id ?? model_id,
+            model_id: shownId,
             format: fit?.model.format,
           });
     if (await begun) onDone();

@@ -28,6 +28,8 @@ import { Memory } from './memory.ts';
 import { Survey } from './survey.ts';
 
 const logShown = 64_000;
+/** Ollama logs every request. */
+const ourOwnChecks = /^\[GIN\].* GET .*\n/gm;
 
 @Controller()
 export class LifecycleController implements OnModuleDestroy {
@@ -104,8 +106,10 @@ export class LifecycleController implements OnModuleDestroy {
     const own = this.running.all.get(backend);
     const loaded = own && !own.hasEnded && own.serving.engine === 'ollama' ? this.running.ollama() : own;
     const log = !loaded || loaded.hasEnded ? loaded?.lastLog : (await this.processes.inspect(loaded, true)).log;
+    const shown = stripVTControlCharacters(log ?? '')
+      .replaceAll(ourOwnChecks, '')
+      .slice(-logShown);
     // An engine may print its settings.
-    const shown = stripVTControlCharacters(log?.slice(-logShown) ?? '');
     return loaded?.state.apiKey ? shown.replaceAll(loaded.state.apiKey, '…') : shown;
   }
 

@@ -11,10 +11,13 @@ import { Loaded } from './loaded.ts';
 import { Loader } from './loader.ts';
 
 const lookEveryMs = 1000;
+/** Each look at Ollama or LM Studio is a line in its log. */
+const looksPerQuestion = 10;
 
 /** Keeps what we believe true of the engines: adopts them after a crash, notices their end, and unloads idle ones. */
 @Injectable()
 export class Watch implements OnApplicationBootstrap, OnModuleDestroy {
+  private looks = 0;
   private timer: NodeJS.Timeout | undefined;
 
   constructor(
@@ -59,6 +62,7 @@ export class Watch implements OnApplicationBootstrap, OnModuleDestroy {
 
   private lookSoon(): void {
     this.timer = setTimeout(() => {
+      this.looks++;
       const looks = [...this.engines.all.values()].map((loaded) =>
         this.look(loaded).catch((error: unknown) => this.context.log.warn({ err: error }, 'engine not checked')),
       );
@@ -73,7 +77,8 @@ export class Watch implements OnApplicationBootstrap, OnModuleDestroy {
     if (loaded.state.phase !== 'running') return;
     await this.engines.register(loaded);
     const { idleMs } = await this.settings.current();
-    const gone = (await this.isAlive(loaded)) === false;
+    const asks = loaded.state.runsIn !== undefined || this.looks % looksPerQuestion === 0;
+    const gone = asks && (await this.isAlive(loaded)) === false;
     if (loaded.signal.aborted) return;
     if (gone && loaded.state.runsIn) return this.engines.stop(backend, await this.processes.whyEnded(loaded));
     const idle = backend !== ollamaServerId && idleMs > 0 && Date.now() - loaded.lastUsedAt > idleMs;

@@ -141,7 +141,9 @@ export class ModelListings {
     engine: EngineKind | undefined,
     support: Support[],
   ): Promise<Output<typeof store.describe>> {
-    const format = formatFor(engine ?? preferredEngine(support));
+    // Ollama takes either, so a repository that is named is the one meant.
+    const format =
+      engine === 'ollama' && modelId.includes('/') ? undefined : formatFor(engine ?? preferredEngine(support));
     const stored = engine
       ? undefined
       : (await this.bus.call(store.list, {})).stored.find(({ model }) => [model.id, model.hfRepo].includes(modelId));

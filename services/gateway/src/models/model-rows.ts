@@ -2,6 +2,9 @@ import type { EngineKind, Instance, Judged, Model, ModelRow, Support, VllmStatus
 
 const verdictOrder = ['fits', 'needs_tensor_parallel', 'partial_offload', undefined, 'too_big'];
 
+/** A larger model may fit in RAM, but writes too slowly on a CPU to be recommended. */
+const briskOnCpuB = 5;
+
 export function isUp({ phase }: Instance): boolean {
   return phase !== 'stopped' && phase !== 'error';
 }
@@ -31,8 +34,13 @@ export function rowOf(
 /** What fits, the newest and then the largest of it first. Of the rest, what comes nearest. */
 export function bestFirst(a: ModelRow, b: ModelRow): number {
   const bySize = (b.paramsB ?? 0) - (a.paramsB ?? 0);
+  const isSlow = ({ parallel, paramsB = 0 }: ModelRow): number => Number(parallel === 0 && paramsB > briskOnCpuB);
   const byFit = verdictOrder.indexOf(a.verdict) - verdictOrder.indexOf(b.verdict);
-  return byFit || (a.fits ? Number(b.newest ?? false) - Number(a.newest ?? false) || bySize : -bySize);
+  return (
+    byFit ||
+    isSlow(a) - isSlow(b) ||
+    (a.fits ? Number(b.newest ?? false) - Number(a.newest ?? false) || bySize : -bySize)
+  );
 }
 
 export function vllmStatusOf(all: Instance[], { usable, fetches, note }: Support, backend?: string): VllmStatus {
