@@ -1,3 +1,4 @@
+import { vllmSequences } from '../fit/engines/vllm.ts';
 import type { Recipe, Setting } from './recipe.ts';
 
 const images = {
@@ -5,8 +6,7 @@ const images = {
   intel: 'intel/llm-scaler-vllm:0.21.0-b3',
   other: 'vllm/vllm-openai:latest',
 };
-/** Each sequence beyond these would cost memory for CUDA graphs and sampling, which one workstation has no use for. */
-const mostSequences = 16;
+
 /** Without a parser, vLLM refuses tools, and the router asks for edits as text. */
 const toolParsers: Record<string, string | undefined> = {
   qwen2: 'hermes',
@@ -54,7 +54,7 @@ function flagsOf({ serving, weights, metadata, fit, cards, bind, port }: Setting
   return [
     weights?.dest ?? '',
     ...['--served-model-name', serving.model, '--host', bind, '--port', String(port)],
-    ...['--max-model-len', String(fit?.contextTokens), '--max-num-seqs', String(mostSequences)],
+    ...['--max-model-len', String(fit?.contextTokens), '--max-num-seqs', String(vllmSequences)],
     ...['--gpu-memory-utilization', String(fit?.memoryShare), '--tensor-parallel-size', String(cards.length)],
     ...(serving.quantization ? ['--quantization', serving.quantization] : []),
     ...(serving.trustRemoteCode ? ['--trust-remote-code'] : []),

@@ -10,16 +10,14 @@ const batchesInFlight = 2;
 const vocabularyPadding = 64;
 
 /** Allowances for what vLLM only learns by profiling. A real load corrects them. */
-const graphBytes = 768 * MiB;
+const graphBytes = 1536 * MiB;
 const collectiveBytes = 512 * MiB;
 const samplerCopies = 10;
 
-const shareSteps = 1000;
+/** What we start it with. Its own default costs gigabytes for graphs and sampling that one workstation has no use for. */
+export const vllmSequences = 16;
 
-interface Batch {
-  tokens: number;
-  sequences: number;
-}
+const shareSteps = 1000;
 
 export const vllm: Engine = {
   name: 'vLLM',
@@ -36,22 +34,22 @@ function canSplit({ dealtCounts, vocabulary, layers }: Model, size: number): boo
   return size === 1 || (isDealtEvenly && isCacheEven);
 }
 
-function defaultBatch(cardMiB: number): Batch {
-  if (cardMiB >= 160 * 1024) return { tokens: 16_384, sequences: 1024 };
-  return cardMiB >= 70 * 1024 ? { tokens: 8192, sequences: 1024 } : { tokens: 2048, sequences: 256 };
+function defaultBatchTokens(cardMiB: number): number {
+  if (cardMiB >= 160 * 1024) return 16_384;
+  return cardMiB >= 70 * 1024 ? 8192 : 2048;
 }
 
 function place({ model, contextTokens, correctionBytes }: Load, cards: Accelerator[]): Placement {
   const size = Math.max(1, cards.length);
-  const batch = defaultBatch(largest(cards.map(({ vramMiB }) => vramMiB)));
+  const batchTokens = defaultBatchTokens(largest(cards.map(({ vramMiB }) => vramMiB)));
   const layers = model.layers.map((layer) => shardOf(layer, size));
   const tokensOf = ({ window }: Cache): number =>
-    Math.min(contextTokens, (window ?? Infinity) - 1 + batchesInFlight * batch.tokens);
+    Math.min(contextTokens, (window ?? Infinity) - 1 + batchesInFlight * batchTokens);
   const kvBytes =
     sum(layers.map(({ cache }) => (cache ? tokensOf(cache) * bytesPerToken(cache) : 0))) + sum(statesOf(layers));
   const buffers =
-    batch.tokens * ((3 * model.innerWidth) / size + 4 * model.width) * f16Bytes +
-    batch.sequences * model.vocabulary * f32Bytes * samplerCopies +
+    batchTokens * ((3 * model.innerWidth) / size + 4 * model.width) * f16Bytes +
+    vllmSequences * model.vocabulary * f32Bytes * samplerCopies +
     graphBytes +
     (size > 1 ? collectiveBytes : 0);
   const budget = model.weights.total / size + pagedBytes(layers, tokensOf) + corrected(buffers, correctionBytes / size);
