@@ -57,7 +57,8 @@ export const shareSchemas = {
     ollama: z.array(z.string()),
     llamacpp: z.array(z.string()),
     lateinfer: z.array(z.string()),
-    lmstudio: z.array(z.string()),
+    /** The user's own servers on this computer, in which models may be loaded. */
+    ownServers: z.object({ ollama: z.array(z.string()), lmstudio: z.array(z.string()) }),
     served: z.array(servingSchema),
     idleMs: z.number(),
     memoryLimitMiB: z.number().optional(),

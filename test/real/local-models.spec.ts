@@ -158,6 +158,10 @@ describeWith(['ollama'], 'Ollama', () => {
       reason: expect.stringContaining('left running'),
     });
     await eventually(async () => expect(await loaded()).toEqual([]));
+    const stored = await stack.call('start_model', { model_id: 'acme/reciter-GGUF', engine: 'ollama', wait: true });
+    await stack.call('remove_model', { backend_id: stored.backend });
+    await eventually(async () => expect(await loaded()).toEqual([]));
+    expect(await (await fetch(`http://127.0.0.1:${port}/api/tags`)).text()).not.toContain('orchestrator/');
     expect([program.alive, processesOf(stack)]).toEqual([true, []]);
   });
 });

@@ -52,7 +52,7 @@ test("an image, a model's own code and paths outside the store are the owner's a
   ]) {
     await expect(client.call('start_model', wish)).rejects.toThrow('Only the owner');
   }
-  for (const dest of ['../out', stack.home, '.engines/llamacpp/b9'])
+  for (const dest of ['../out', stack.home, '.engines/llamacpp/b9', 'acme--trusted', '.'])
     await expect(client.call('download_local_model', { model_id: 'a/b', dest })).rejects.toThrow('Only the owner');
   await expect(client.call('engine_logs', { backend_id: 'x' })).rejects.toThrow('Only the owner');
   expect(await stack.call('list_approvals', { status: 'all' })).toEqual([]);

@@ -81,6 +81,8 @@ test('late-infer compiles with progress and the Hub token, serves without it, an
   const release = world.hold('load');
   expect(await stack.call('pull_late_infer', { model })).toMatchObject({ downloading: true });
   await eventually(async () => expect(await compile()).toMatchObject({ phase: 'downloading', percent: 25, etaSec: 3 }));
+  await stack.launcher.end();
+  await stack.launch();
   release();
   await eventually(async () => expect(await compile()).toMatchObject({ phase: 'ready', gpuReady: true }));
 

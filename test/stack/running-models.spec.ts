@@ -89,6 +89,7 @@ test('a failed start names its cause and adds nothing; what is too big is not tr
     nextStep: expect.stringContaining('shorter context'),
   });
   expect((await stack.call('engine_logs', { backend_id: 'llamacpp-hungry' })).log).toContain('cudaMalloc');
+  world.hub.down = true;
   await expect(stack.call('start_model', { model_id: 'qwen2.5-0.5b-instruct' })).rejects.toMatchObject({
     problem: { code: 'too_large' },
   });
@@ -108,6 +109,64 @@ test('what a load really took corrects the estimate, also after a restart', asyn
   await stack.launch();
   expect(await world.answer('llamacpp-heavy')).toBe('heavy here');
   expect(await estimate()).toBe(800);
+});
+
+test('two files of one name get a backend each, also while the first still loads', async () => {
+  const stack = await world.boot();
+  writeFiles(join(stack.stateDir, 'models'), {
+    'b/one.gguf': readFileSync(join(stack.stateDir, 'models', world.stored('one'))),
+  });
+  world.hold('load');
+  const backends = [
+    await stack.call('start_model', { model_id: 'one.gguf' }),
+    await stack.call('start_model', { model_id: 'b/one.gguf' }),
+    await stack.call('start_model', { model_id: 'one.gguf' }),
+  ];
+  expect(backends.map(({ backend }) => backend)).toEqual(['llamacpp-one', 'llamacpp-one-2', 'llamacpp-one']);
+});
+
+test('a new context restarts a model, unless it would not fit', async () => {
+  const stack = await world.boot({ cards: [], config: 'engines: { memoryLimitMiB: 1000 }' });
+  const { backend: model_id } = await world.start('one');
+  await expect(stack.call('start_model', { model_id, context_tokens: 2 ** 24 })).rejects.toMatchObject({
+    problem: { code: 'too_large' },
+  });
+  expect(isAlive(world.launches()[0]!.pid)).toBe(true);
+  await stack.call('start_model', { model_id, context_tokens: 1024, wait: true });
+  await eventually(() => expect(world.config()).toContain('contextTokens: 1024'));
+  expect(world.launches().map(({ pid }) => isAlive(pid))).toEqual([false, true]);
+});
+
+test('comments under an empty `backends` stay', async () => {
+  await world.boot({ config: 'backends: # none yet\n  # old:\n  #   type: ollama\n' });
+  await world.start('one');
+  await eventually(() => expect(world.config()).toMatch(/# none yet.*# old:.*# {3}type: ollama.*llamacpp-one:/s));
+});
+
+test('a start that waits for its download goes on after a restart', async () => {
+  const stack = await world.boot();
+  world.hub.addRepo('acme/two-GGUF', {
+    'two-Q4_K_M.gguf': Buffer.concat([
+      readFileSync(join(stack.stateDir, 'models', world.stored('one'))),
+      Buffer.alloc(2 ** 25),
+    ]),
+  });
+  await stack.call('fit_model', { model_id: 'acme/two-GGUF' });
+  world.hub.holdAt = world.hub.bytesSent + 2 ** 23;
+  const { backend } = await stack.call('start_model', { model_id: 'acme/two-GGUF' });
+  await reaches(stack, backend, 'downloading');
+  await stack.launcher.end('SIGTERM');
+  world.hub.holdAt = Infinity;
+  await stack.launch();
+  await eventually(async () => expect(await world.answer(backend)).toBe('two-Q4_K_M here'));
+});
+
+test('a config whose backends are an alias is left as it is, and the model says why', async () => {
+  const config = 'mine: &mine\n  far: { type: openai, model: x }\nbackends: *mine\n';
+  const stack = await world.boot({ config });
+  const { backend } = await world.start('one');
+  await eventually(async () => expect((await reaches(stack, backend, 'running')).detail).toContain('from an alias'));
+  expect(world.config()).toBe(config);
 });
 
 test('a stop ends a worker that has left its parent and ignores SIGTERM, and leaves a stranger on the port alone', async () => {

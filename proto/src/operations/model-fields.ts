@@ -13,7 +13,7 @@ export const hubId = z
   .max(200)
   .regex(/^\w[\w.-]*\/\w[\w.-]*$/, 'is not of the form org/name');
 export const contextTokens = z.coerce
-  .number<number>()
+  .number<number>('must be a number of tokens, such as 16384')
   .int()
   .min(256)
   .max(2 ** 24)

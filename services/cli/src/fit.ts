@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { judgeFit } from '@orchestrator/engine-manager/fit';
 import { readHardware } from '@orchestrator/engine-manager/hardware';
 import { hubSettings } from '@orchestrator/gateway/hub-settings';
@@ -23,11 +24,11 @@ export async function fit({ layout, variables }: Setup, target: string, options:
     readHardware({ inContainer: false }),
   ]);
   const takesVllm = metadata.source === 'config' && hardware.gpus.some(({ vendor }) => vendor !== 'apple');
-  const judged = judgeFit(
-    metadata,
-    { engine: options.engine ?? (takesVllm ? 'vllm' : 'llamacpp'), contextTokens },
-    hardware,
-  );
+  const engine = options.engine ?? (takesVllm ? 'vllm' : 'llamacpp');
+  // For these engines, an id of the catalog stands for its usual GGUF.
+  const fromCatalog = metadata.source === 'config' && !target.includes('/') && !existsSync(target);
+  const quantization = fromCatalog && (engine === 'llamacpp' || engine === 'ollama') ? 'Q4_K_M' : undefined;
+  const judged = judgeFit(metadata, { engine, contextTokens, quantization }, hardware);
   if (options.json) {
     console.log(JSON.stringify(judged, null, 2));
     return;

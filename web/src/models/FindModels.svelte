@@ -24,7 +24,8 @@
   let showsAll = $state(false);
   let hub = $state.raw<Output<Operations['list_hub_models']>>();
 
-  const q = $derived(words.trim());
+  const q = $derived(words.trim().replace(/^https:\/\/huggingface\.co\/([^/]+\/[^/?#]+).*/, '$1'));
+  const isFile = $derived(/^(\/|\w:\\).*\.gguf$/i.test(q));
   const catalog = $derived(page.library?.models.filter(({ downloaded }) => !downloaded) ?? []);
   const engine = $derived(page.engine ?? catalog.find(({ quantization }) => !quantization)?.engine ?? 'llamacpp');
   const matching = $derived(
@@ -72,7 +73,7 @@
       if (!outdated) hub = found;
     };
     hub = undefined;
-    const timer = q ? setTimeout(() => void attempts.run(search), typingMs) : undefined;
+    const timer = q && !isFile ? setTimeout(() => void attempts.run(search), typingMs) : undefined;
     return (): void => {
       outdated = true;
       clearTimeout(timer);
@@ -91,7 +92,7 @@
     type="search"
     bind:value={words}
     aria-label="Search"
-    placeholder="Search Hugging Face, or give org/name"
+    placeholder="Search Hugging Face, or give org/name or a file"
     maxlength="200"
   />
   <select class="field engine" aria-label="Engine" bind:value={() => engine, pickEngine}>
@@ -101,7 +102,11 @@
 <label class="tick"><input type="checkbox" bind:checked={hidesGated} /> Hide gated models</label>
 <Failure problem={attempts.failure} />
 <ModelList label="Models to get" rows={showsAll || q ? rows : rows.slice(0, shownAtFirst)} {page} />
-{#if q}
+{#if isFile}
+  <button class="button primary" onclick={() => page.act(attempts, operations.start_model, { model_id: q })}>
+    Start this file
+  </button>
+{:else if q}
   <p class="muted small" role="status">
     {hub ? `${rows.length > 0 ? '' : 'Nothing matches. '}${hub.hint}` : 'Searching…'}
   </p>

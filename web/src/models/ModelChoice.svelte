@@ -33,6 +33,11 @@
   const model_id = $derived(variant ?? row.id);
   /** With its quantisation, so that what is started is what was judged. */
   const shownId = $derived(fit?.model.format === 'gguf' ? fit.model.id : model_id);
+  const addedContext = $derived(
+    page.machine?.instances.find(({ backend }) => backend === row.backendId)?.contextTokens,
+  );
+  const hasToken = $derived(page.library?.hfTokenSet);
+  const unloads = $derived(fit?.unloads.filter((backend) => backend !== row.backendId) ?? []);
   const support = $derived(page.machine?.engines.find((candidate) => candidate.engine === engine));
   /** The powers of two, and their halfway points, up to what it was trained on. */
   const stops = $derived([
@@ -44,7 +49,9 @@
   const tokens = $derived(context ?? fit?.contextTokens ?? 0);
 
   $effect(() => {
-    const input = { model_id, engine, context_tokens: context };
+    const input = { model_id, engine, context_tokens: context ?? addedContext };
+    // A token that has just been saved may open a gated model.
+    if (hasToken) judging.failure = undefined;
     let outdated = false;
     const judge = async (): Promise<void> => {
       const judged = await session.client.call(operations.fit_model, input);
@@ -113,7 +120,7 @@
     </label>
     <p role="status">
       {fit.reason}
-      {#if fit.unloads.length > 0}It would unload {fit.unloads.join(', ')}.{/if}
+      {#if unloads.length > 0}It would unload {unloads.join(', ')}.{/if}
     </p>
     <p class="muted">
       Weights {sizeInWords(fit.weightsMiB)} · KV cache {sizeInWords(fit.kvMiB)} · buffers {sizeInWords(fit.buffersMiB)}.
@@ -135,7 +142,7 @@
         disabled={!fit || acting.busy || fit.verdict === 'too_big' || !support?.usable}
         onclick={start}
       >
-        {fit?.model.downloaded ? 'Start' : 'Download and start'} on {engineTitles[engine]}
+        {fit?.model.downloaded ? (row.running ? 'Restart' : 'Start') : 'Download and start'} on {engineTitles[engine]}
       </button>
     {/if}
     {#if fit && (engine === 'lateinfer' || !fit.model.downloaded)}
@@ -143,7 +150,12 @@
         {engine === 'lateinfer' ? 'Download and compile' : 'Download only'}
       </button>
     {/if}
-    {#if row.downloaded}<button class="button quiet" onclick={() => onDelete(row)}>Delete weights</button>{/if}
+    {#if row.downloaded && fit?.model.quantization === (fit ? row.quantization : undefined)}<button
+        class="button quiet"
+        onclick={() => onDelete(row)}
+      >
+        Delete weights
+      </button>{/if}
   </div>
 </div>
 

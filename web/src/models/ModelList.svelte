@@ -14,7 +14,7 @@
 
   function factsOf({ downloaded, format, quantization, weightsMiB, paramsB, license, hfRepo }: ModelRow): string {
     const facts = downloaded
-      ? [format === 'gguf' ? 'GGUF' : format, quantization, sizeInWords(weightsMiB)]
+      ? [format === 'gguf' ? (hfRepo ?? 'GGUF') : format, quantization, sizeInWords(weightsMiB)]
       : [hfRepo, paramsB && `${String(paramsB)}B`, license];
     return facts.filter(Boolean).join(' · ');
   }
@@ -57,7 +57,7 @@
 <ConfirmDialog
   bind:subject={doomed}
   title="Delete these weights?"
-  consequence="“{doomed?.name}” is stopped, taken out of the mix and deleted from the disk."
+  consequence="“{doomed?.id}” is stopped, taken out of the mix and deleted from the disk."
   action="Delete"
   onConfirm={({ id }: ModelRow) => page.act(attempts, operations.delete_local_model, { model_id: id, confirm: true })}
 />

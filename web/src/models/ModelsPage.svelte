@@ -59,6 +59,7 @@
     {/if}
     {#if stored.length > 0}
       <h2>On this computer</h2>
+      <p class="muted small">In <code>{page.library?.modelsDir}</code></p>
       <ModelList label="On this computer" rows={stored} {page} />
     {/if}
     <h2>Get a model</h2>

@@ -79,7 +79,7 @@ export function addModelCommands(program: Command, setup: () => Setup): void {
     .action(async (id: string) => (await terminal()).logs(id));
   models
     .command('delete')
-    .description("delete a model's weights")
+    .description("delete a model's weights; needs --yes")
     .argument('<model>')
     .requiredOption('--yes', 'it cannot be undone')
     .action(async (id: string) => (await terminal()).delete(id));

@@ -8,6 +8,7 @@ import {
   type ModelRow,
   operations,
   OrchestratorError,
+  parseInput,
   progressInWords,
   revealed,
   type Runtime,
@@ -117,7 +118,10 @@ export class ModelsTerminal {
   }
 
   async start(model_id: string, { engine, context, runtime, image, trustRemoteCode }: StartOptions): Promise<void> {
-    const context_tokens = context === undefined ? undefined : Number(context);
+    const context_tokens =
+      context === undefined
+        ? undefined
+        : parseInput({ ...operations.fit_model, name: 'start' }, { model_id, context_tokens: context }).context_tokens;
     const begun = await this.client.call(operations.start_model, {
       model_id,
       engine,
@@ -142,7 +146,7 @@ export class ModelsTerminal {
 
   async stop(backend_id: string, remove: boolean): Promise<void> {
     await this.client.call(remove ? operations.remove_model : operations.stop_model, { backend_id });
-    console.log(remove ? 'Removed. Its weights stay.' : 'Stopped. The next message to it starts it again.');
+    console.log(remove ? 'Removed. Its weights stay.' : 'Stopped.');
   }
 
   async logs(backend_id: string): Promise<void> {

@@ -23,7 +23,7 @@ const causes: [sign: RegExp, cause: string, nextStep: string][] = [
   [
     /invalid magic|not within the file bounds|corrupted|HeaderTooLarge/i,
     'the weights are damaged',
-    'Delete them and download them again.',
+    'Get the file again.',
   ],
   [
     /error while loading shared libraries|GLIBC_[\d.]+' not found/,
@@ -40,7 +40,12 @@ export function explainExit(
 ): OrchestratorError {
   const lines = stripVTControlCharacters(log.slice(-64_000))
     .split('\n')
-    .map((line) => line.trim().slice(0, 400))
+    .map((line) =>
+      line
+        .replace(/^[\d.]+ [A-Z] /, '')
+        .trim()
+        .slice(0, 400),
+    )
     .filter(Boolean);
   // vLLM prints its settings, `trust_remote_code` among them, on every start.
   const complaints = lines.filter(

@@ -78,11 +78,8 @@ async function inLmStudio(origin: string): Promise<z.infer<typeof lmStudioList>[
 const lmstudio: ModelServer = {
   models: async (origin) =>
     (await inLmStudio(origin))?.map(({ key, size_bytes }) => ({ name: key, weightsMiB: inMiB(size_bytes) })),
-  async load(origin, model, context_length, signal) {
-    // Asked again, it would load a second copy.
-    if (!(await lmstudio.memoryOf(origin, model)))
-      await tell('LM Studio', `${origin}/api/v1/models/load`, { signal, json: { model, context_length } });
-  },
+  load: (origin, model, context_length, signal) =>
+    tell('LM Studio', `${origin}/api/v1/models/load`, { signal, json: { model, context_length } }),
   async memoryOf(origin, model) {
     const loaded = (await inLmStudio(origin))?.find(
       ({ key, loaded_instances }) => key === model && loaded_instances.length > 0,

@@ -10,6 +10,7 @@ import {
   type ProcessState,
   type Runtime,
   sizeInWords,
+  toProblem,
 } from '@orchestrator/proto';
 import getPort, { clearLockedPorts, portNumbers } from 'get-port';
 import { hasImage, pullImage } from '../docker.ts';
@@ -96,7 +97,7 @@ export class ServerProcesses {
     const { engine } = loaded.serving;
     const since = Date.now();
     for (;;) {
-      const healthy = (await peek(loaded.origin + recipeOf(engine).healthPath)) !== undefined;
+      const healthy = await this.answers(loaded);
       // After the answer, which on a port that was taken comes from another program.
       const { alive, pid } = await this.inspect(loaded, false);
       if (!alive) throw await this.whyEnded(loaded);
@@ -113,8 +114,16 @@ export class ServerProcesses {
     }
   }
 
-  async whyEnded(loaded: Loaded): Promise<OrchestratorError> {
-    return explainExit(engineTitles[loaded.serving.engine], await this.inspect(loaded, true));
+  async answers({ origin, serving }: Loaded): Promise<boolean> {
+    return (await peek(origin + recipeOf(serving.engine).healthPath)) !== undefined;
+  }
+
+  /** If its runner is away as well, that is the reason. */
+  whyEnded(loaded: Loaded): Promise<unknown> {
+    return this.inspect(loaded, true).then(
+      (state) => explainExit(engineTitles[loaded.serving.engine], state),
+      (error: unknown) => error,
+    );
   }
 
   async inspect(loaded: Loaded, withLog: boolean): Promise<ProcessState> {
@@ -124,7 +133,12 @@ export class ServerProcesses {
   }
 
   async stop(loaded: Loaded): Promise<void> {
-    await this.runnerOf(loaded)?.stop(processIdOf(loaded.serving.backend));
+    await this.runnerOf(loaded)
+      ?.stop(processIdOf(loaded.serving.backend))
+      .catch(async (error: unknown) => {
+        // `host` and Docker end their engines as they go.
+        if (toProblem(error).code !== 'unavailable' || (await this.answers(loaded))) throw error;
+      });
   }
 
   private runnerOf({ state: { runsIn } }: Loaded): Runner | undefined {

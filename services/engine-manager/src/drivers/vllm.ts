@@ -16,6 +16,8 @@ const toolParsers: Record<string, string | undefined> = {
   granite: 'granite',
 };
 
+/** The script would take the arguments for its own. */
+const withOneApi = 'args=("$@"); set --; . /opt/intel/oneapi/setvars.sh --force; exec vllm "${args[@]}"';
 const onIntel = {
   VLLM_WORKER_MULTIPROC_METHOD: 'spawn',
   VLLM_OFFLOAD_WEIGHTS_BEFORE_QUANT: '1',
@@ -42,9 +44,9 @@ export const vllm: Recipe = {
       ...(intel && onIntel),
     };
     const args = flagsOf(setting, intel);
-    // Intel's images set oneAPI up on the way in: from 0.21 in their own entry point, and before that in a login shell.
-    if (/llm-scaler-vllm:(0\.(2[1-9]|[3-9]\d)|latest)/.test(image ?? '')) return { args, env };
-    return { args: ['serve', ...args], env, entrypoint: intel ? ['bash', '-lc', 'exec vllm "$@"', 'vllm'] : ['vllm'] };
+    // From 0.21, the entry point of Intel's image is `vllm serve` with what it needs.
+    if (/llm-scaler-vllm:0\.(2[1-9]|[3-9]\d)/.test(image ?? '')) return { args, env };
+    return { args: ['serve', ...args], env, entrypoint: intel ? ['bash', '-c', withOneApi, 'vllm'] : ['vllm'] };
   },
 };
 

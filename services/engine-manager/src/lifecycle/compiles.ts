@@ -1,6 +1,8 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Injectable } from '@nestjs/common';
-import { SettingsFeed } from '@orchestrator/common';
+import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import { readSettingsFile, ServiceContext, SettingsFeed, writePrivateFile } from '@orchestrator/common';
 import {
   type Compile,
   isMapping,
@@ -18,14 +20,26 @@ const pollMs = 250;
 
 /** Has late-infer download and compile a model, one at a time. */
 @Injectable()
-export class Compiles {
+export class Compiles implements OnApplicationBootstrap {
   readonly latest = new Map<string, Compile>();
 
+  /** Names the compile in progress, so that it is followed again after a crash. */
+  private readonly note: string;
+
   constructor(
+    { dataDir }: ServiceContext,
     private readonly memory: Memory,
     private readonly onHost: HostRunner,
     private readonly settings: SettingsFeed<'engine-manager'>,
-  ) {}
+  ) {
+    this.note = join(dataDir, 'compile.json');
+  }
+
+  onApplicationBootstrap(): void {
+    const noted = readSettingsFile(this.note);
+    const { model, vendor } = noted ? (JSON.parse(noted) as Pick<Compile, 'model' | 'vendor'>) : {};
+    if (model) void this.follow(model, vendor);
+  }
 
   async stop(): Promise<void> {
     if (this.running()) await this.onHost.stop(processId).catch(() => undefined);
@@ -43,13 +57,14 @@ export class Compiles {
     const [card] = (await this.memory.hardware()).gpus;
     const { hfToken } = await this.settings.current();
     const env = { ...lateInferVariables(card), ...(hfToken && { HF_TOKEN: hfToken }) };
+    writePrivateFile(this.note, JSON.stringify({ model, vendor: card?.vendor }));
     await this.onHost.launch(processId, {
       engine: 'lateinfer',
       args: ['--compile-only', '--model', model],
       env,
       cards: card ? [{ ...card, ordinal: 0 }] : [],
     });
-    this.latest.set(model, compileOf(model, card?.vendor, { alive: true, log: '' }));
+
     void this.follow(model, card?.vendor);
   }
 
@@ -58,7 +73,8 @@ export class Compiles {
   }
 
   private async follow(model: string, vendor: string | undefined): Promise<void> {
-    let state: ProcessState;
+    let state: ProcessState = { alive: true, log: '' };
+    this.latest.set(model, compileOf(model, vendor, state));
     do {
       await sleep(pollMs);
       state = await this.onHost
@@ -67,6 +83,7 @@ export class Compiles {
       if (!state.alive) await this.onHost.stop(processId).catch(() => undefined);
       this.latest.set(model, compileOf(model, vendor, state));
     } while (state.alive);
+    rmSync(this.note, { force: true });
   }
 }
 

@@ -4,6 +4,7 @@ import { Injectable } from '@nestjs/common';
 import { Bus, reportProblem, ServiceContext, SettingsFeed } from '@orchestrator/common';
 import { engines, type Instance, ollamaServerId, OrchestratorError, type Serving } from '@orchestrator/proto';
 import { modelServerOf } from '../drivers/model-servers.ts';
+import { deleteImports } from '../drivers/ollama-import.ts';
 import { ServerProcesses } from '../drivers/server-processes.ts';
 import { EngineStore } from './engine.store.ts';
 import { Loaded, type LoadedState } from './loaded.ts';
@@ -57,6 +58,7 @@ export class Engines implements Neighbours {
         await this.register(known);
         return known;
       }
+      if (known.state.phase === 'running') await this.loader.requireFit(serving, this);
       await this.stop(serving.backend);
     }
     const loaded = Loaded.of(serving, more);
@@ -154,7 +156,7 @@ export class Engines implements Neighbours {
         ? known
         : await this.start(
             { backend: ollamaServerId, engine: 'ollama', model: '', runtime, image, port },
-            { borrowed: true },
+            { borrowed: true, mayPull: wanted.state.mayPull },
           );
     return this.whenRunning(server, wanted.signal, (detail) => wanted.report('queued', detail));
   }
@@ -196,26 +198,32 @@ export class Engines implements Neighbours {
     loaded.report('stopping', 'Stopping');
     const server = modelServerOf(loaded.serving);
     const { port, servedAs = model } = loaded.state;
-    loaded.lastLog = (await this.processes.inspect(loaded, true).catch(() => undefined))?.log.slice(-logKept) ?? '';
-    if (server && port && (await server.memoryOf(loaded.origin, servedAs)))
-      await server.unload(loaded.origin, servedAs);
+    loaded.lastLog = await this.logOf(loaded);
+    if (server && port) {
+      await server.unload(loaded.origin, servedAs).catch(async (error: unknown) => {
+        if (await server.memoryOf(loaded.origin, servedAs)) throw error;
+      });
+    }
     await this.processes.stop(loaded);
     await this.store.forget(loaded);
-    const needed = [...this.all.values()].some(
-      (other) =>
-        other !== loaded &&
-        other !== this.ollama() &&
-        other.serving.engine === 'ollama' &&
-        !other.hasEnded &&
-        !other.stopping,
-    );
-    if (engine === 'ollama' && backend !== ollamaServerId && !needed && this.ollama()?.state.borrowed) {
-      await this.stop(ollamaServerId);
-      loaded.lastLog = this.ollama()?.lastLog ?? '';
+    if (engine === 'ollama' && backend !== ollamaServerId) {
+      const ollama = this.ollama();
+      if (ollama) loaded.lastLog = await this.logOf(ollama);
+      // Ollama's copy is as large as the weights.
+      if (loaded.leavesForGood || (cause && loaded.state.approvalId))
+        await deleteImports(loaded.origin, [backend]).catch(() => undefined);
+      const needed = [...this.all.values()].some(
+        (other) => other !== this.ollama() && other.serving.engine === 'ollama' && !other.hasEnded && !other.stopping,
+      );
+      if (!needed && this.ollama()?.state.borrowed) await this.stop(ollamaServerId);
     }
     loaded.problem = cause === undefined ? undefined : reportProblem(this.context.log, cause);
     loaded.report(loaded.problem ? 'error' : 'stopped', loaded.problem ? 'Failed' : 'Stopped');
     this.announce();
+  }
+
+  private async logOf(loaded: Loaded): Promise<string> {
+    return (await this.processes.inspect(loaded, true).catch(() => undefined))?.log.slice(-logKept) ?? '';
   }
 
   private announce(): void {

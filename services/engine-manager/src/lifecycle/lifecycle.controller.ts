@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { stripVTControlCharacters } from 'node:util';
 import { Controller, type OnModuleDestroy } from '@nestjs/common';
-import { Bus, Handles, serveStream, ServiceContext, SettingsFeed, TicketGate } from '@orchestrator/common';
+import { Bus, Handles, serveStream, ServiceContext, TicketGate } from '@orchestrator/common';
 import {
   type ActionOf,
   type Compile,
@@ -44,7 +44,6 @@ export class LifecycleController implements OnModuleDestroy {
     private readonly memory: Memory,
     private readonly onHost: HostRunner,
     private readonly processes: ServerProcesses,
-    private readonly settings: SettingsFeed<'engine-manager'>,
     private readonly survey: Survey,
   ) {
     this.onModuleDestroy = serveStream(bus, context, streams.useModel, async ({ backend }, { signal, emit }) => {
@@ -121,26 +120,18 @@ export class LifecycleController implements OnModuleDestroy {
     else if (action.kind === 'stop') await this.stop(action);
     else {
       await Promise.all(action.replaces.map((backend) => this.running.stop(backend)));
-      await this.running.start(action.serving, { approvalId, jobs });
+      await this.running.start(action.serving, { approvalId, jobs, mayPull: action.pullsImage !== undefined });
     }
     return true;
   }
 
   private async stop({ backends, remove, compile }: ActionOf<'stop'>): Promise<void> {
-    const { served } = await this.settings.current();
-    const imported = remove
-      ? served.filter(({ backend, engine, weights }) => backends.includes(backend) && engine === 'ollama' && weights)
-      : [];
-    // First, since an Ollama that we started ends with its last model.
-    const origin = imported.length > 0 ? (await this.survey.of('ollama', {}, this.running.ollama())).origin : undefined;
-    if (origin)
-      await deleteImports(
-        origin,
-        imported.map(({ backend }) => backend),
-      );
+    for (const [backend, loaded] of this.running.all) loaded.leavesForGood ||= remove && backends.includes(backend);
     await Promise.all(
       backends.filter((backend) => backend !== ollamaServerId).map((backend) => this.running.stop(backend)),
     );
+    const origin = remove ? (await this.survey.of('ollama', {}, this.running.ollama())).origin : undefined;
+    if (origin) await deleteImports(origin, backends);
     if (backends.includes(ollamaServerId)) await this.running.stop(ollamaServerId);
     if (compile) await this.compiles.stop();
   }

@@ -16,6 +16,10 @@ export interface LoadedState extends Pick<
   approvalId?: string | undefined;
   /** Downloads to wait for. */
   jobs: string[];
+  /** Its approval said that an image would be pulled. */
+  mayPull?: boolean | undefined;
+  /** The user had loaded it in their own server, so only a stop or a need for room unloads it. */
+  wasLoaded?: boolean;
   /** An Ollama that was started for a model's sake, and ends with the last one. */
   borrowed?: boolean;
 }
@@ -27,6 +31,8 @@ export class Loaded extends EventEmitter {
   lastUsedAt = Date.now();
   /** Another model has waited too long for its memory, so it takes no new replies. */
   draining = false;
+  /** It is being taken out of the config. */
+  leavesForGood = false;
   problem: Problem | undefined;
   /** Kept from a process that has ended. */
   lastLog = '';

@@ -10,6 +10,7 @@ import {
   type ModelMetadata,
   ollamaServerId,
   OrchestratorError,
+  type Serving,
   type Support,
 } from '@orchestrator/proto';
 import pLimit from 'p-limit';
@@ -55,7 +56,7 @@ export class Loader {
     const { serving } = loaded;
     await awaitDownloads(this.bus, loaded);
     const support = await this.survey.of(serving.engine, serving, neighbours.ollama());
-    requireReady(support);
+    requireReady(support, loaded.state.mayPull);
     const { image } = support;
     const hardware = await this.memory.hardware();
     const isServer = serving.backend === ollamaServerId;
@@ -98,6 +99,12 @@ export class Loader {
     );
   }
 
+  /** Throws if it is too big. */
+  async requireFit(serving: Serving, neighbours: Neighbours): Promise<void> {
+    const { weights, metadata } = await weightsOf(this.bus, serving, undefined);
+    if (metadata) await this.judge({ serving }, weights, metadata, neighbours);
+  }
+
   private async run(loaded: Loaded, setting: Parameters<ServerProcesses['launch']>[1]): Promise<void> {
     loaded.report('loading', `Loading in ${engineTitles[loaded.serving.engine]}`);
     await this.processes.launch(loaded, setting, () => this.store.save(loaded));
@@ -121,8 +128,10 @@ export class Loader {
   ): Promise<number | undefined> {
     const { servedAs = loaded.serving.model, contextTokens } = loaded.state;
     loaded.report('loading', `Loading in ${engineTitles[loaded.serving.engine]}`);
+    const wasLoaded = (await server.memoryOf(loaded.origin, servedAs)) !== undefined;
+    loaded.update({ wasLoaded });
     await this.store.save(loaded);
-    await server.load(loaded.origin, servedAs, contextTokens, loaded.signal);
+    if (!wasLoaded) await server.load(loaded.origin, servedAs, contextTokens, loaded.signal);
     const { totalMiB = 0, gpuMiB = card ? totalMiB : 0 } = (await server.memoryOf(loaded.origin, servedAs)) ?? {};
     if (!fit)
       loaded.update({ gpus: card && gpuMiB ? [{ index: card.index, mib: gpuMiB }] : [], ramMiB: totalMiB - gpuMiB });
@@ -131,7 +140,7 @@ export class Loader {
   }
 
   private async judge(
-    { serving }: Loaded,
+    { serving }: Pick<Loaded, 'serving'>,
     weights: Model | undefined,
     metadata: ModelMetadata,
     neighbours: Neighbours,
@@ -144,6 +153,12 @@ export class Loader {
       contextTokens,
       useAllGpus,
     });
+    if (fit.contextTokens > fit.trainedContext)
+      throw new OrchestratorError(
+        'too_large',
+        `${model} was trained on ${String(fit.trainedContext)} tokens of context, and can use no more.`,
+        'Choose a shorter context.',
+      );
     if (fit.verdict !== 'too_big') return fit;
     const shorter =
       fit.longestContext > 0
@@ -184,13 +199,13 @@ export class Loader {
 }
 
 /** A message may start a model, but only an approved start fetches an engine. */
-function requireReady({ engine, usable, fetches, note }: Support): void {
+function requireReady({ engine, usable, fetches, note }: Support, mayPull = false): void {
   if (!usable) throw new OrchestratorError('conflict', `${engineTitles[engine]} cannot run here.`, note);
-  if (fetches === 'build')
+  if (fetches === 'build' || (fetches && !mayPull))
     throw new OrchestratorError(
       'not_found',
       `${engineTitles[engine]} is not installed.`,
-      'Start the model from Local models, which fetches it.',
+      'Start the model from Local models, which says what is missing and can fetch it.',
     );
 }
 

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { SettingsFeed } from '@orchestrator/common';
-import { type Fit, type FitWish, type Hardware, host, type Judged } from '@orchestrator/proto';
+import { type Fit, type FitWish, type Hardware, host, type Judged, sizeInWords } from '@orchestrator/proto';
 import { bestQuantization, judgeFit } from '../fit/index.ts';
 import { HostRunner } from '../runners/host-runner.ts';
 import { correctionKey, EngineStore } from './engine.store.ts';
@@ -52,6 +52,9 @@ export class Memory {
       const { fit, gone } = makeRoom(residents, without);
       return {
         ...fit,
+        reason: memoryLimitMiB
+          ? `${fit.reason} The config limits our models to ${sizeInWords(memoryLimitMiB)}.`
+          : fit.reason,
         longestContext: residents.length > 0 ? without(residents).longestContext : fit.longestContext,
         unloads: gone.map(({ backend }) => backend),
         bestQuantization: variants?.length

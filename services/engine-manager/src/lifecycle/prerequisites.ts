@@ -9,6 +9,7 @@ import {
   progressInWords,
   type Serving,
   store,
+  toProblem,
   type Vendor,
 } from '@orchestrator/proto';
 import type { Loaded } from './loaded.ts';
@@ -63,9 +64,13 @@ export async function weightsOf(
       'Set serve.weights, or start it from Local models.',
     );
   }
-  const found = await (isAbsolute(weights)
-    ? bus.call(store.describeFile, { path: weights })
-    : bus.call(store.describe, { modelId: weights }));
-  if (found.model.downloaded) return { weights: found.model, metadata: found.metadata };
-  throw new OrchestratorError('not_found', `The weights of ${model} are not in the store.`, 'Download them again.');
+  const found = await (
+    isAbsolute(weights)
+      ? bus.call(store.describeFile, { path: weights })
+      : bus.call(store.describe, { modelId: weights })
+  ).catch((error: unknown) => {
+    if (toProblem(error).code !== 'not_found') throw error;
+  });
+  if (found?.model.downloaded) return { weights: found.model, metadata: found.metadata };
+  throw new OrchestratorError('not_found', `The weights of ${model} are missing: ${weights}.`, 'Download them again.');
 }

@@ -10,6 +10,12 @@ import type { Loaded } from './loaded.ts';
 import { Memory } from './memory.ts';
 import { chooseRuntime } from './support.ts';
 
+function newestScalerFirst(a: string, b: string): number {
+  return (
+    Number(b.includes('llm-scaler')) - Number(a.includes('llm-scaler')) || b.localeCompare(a, 'en', { numeric: true })
+  );
+}
+
 /** Finds out whether and how each engine can run here. */
 @Injectable()
 export class Survey {
@@ -27,7 +33,9 @@ export class Survey {
     const settings = await this.settings.current();
     if (engine === 'ollama' || engine === 'lmstudio') {
       const ours = engine === 'ollama' && ourOllama?.state.phase === 'running' ? ourOllama : undefined;
-      for (const origin of new Set(ours ? [ours.origin] : settings[engine].map((url) => new URL(url).origin))) {
+      for (const origin of new Set(
+        ours ? [ours.origin] : settings.ownServers[engine].map((url) => new URL(url).origin),
+      )) {
         const kept = (await modelServers[engine].models(origin))?.filter(({ name }) => !name.startsWith(importPrefix));
         const note = `${ours ? '' : 'Your own '}${engineTitles[engine]} is running at ${origin}.`;
         if (kept)
@@ -51,7 +59,7 @@ export class Survey {
       engine === 'vllm' && vendor === 'intel'
         ? hardware.intelDocker.images
             .map(({ ref }) => ref)
-            .sort()
+            .sort(newestScalerFirst)
             .at(0)
         : undefined;
     const image =

@@ -41,6 +41,13 @@ export class Watch implements OnApplicationBootstrap, OnModuleDestroy {
   async onModuleDestroy(): Promise<void> {
     clearTimeout(this.timer);
     this.timer = undefined;
+    for (const loaded of this.engines.all.values()) if (loaded.state.wasLoaded) loaded.update({ port: undefined });
+    // A start that waits for a download goes on with it next time.
+    for (const [backend, loaded] of this.engines.all) {
+      if (loaded.state.jobs.length === 0 || loaded.hasEnded) continue;
+      loaded.cancel();
+      this.engines.all.delete(backend);
+    }
     // Ctrl-C ends the bus too, so a spawner in this process is told directly.
     for (const loaded of this.spawner ? this.engines.all.values() : [])
       if (loaded.state.runsIn === 'host') loaded.update({ runsIn: undefined });
@@ -78,10 +85,11 @@ export class Watch implements OnApplicationBootstrap, OnModuleDestroy {
     await this.engines.register(loaded);
     const { idleMs } = await this.settings.current();
     const asks = loaded.state.runsIn !== undefined || this.looks % looksPerQuestion === 0;
-    const gone = asks && (await this.isAlive(loaded)) === false;
+    const gone = asks && !((await this.isAlive(loaded)) ?? (await this.processes.answers(loaded)));
     if (loaded.signal.aborted) return;
     if (gone && loaded.state.runsIn) return this.engines.stop(backend, await this.processes.whyEnded(loaded));
-    const idle = backend !== ollamaServerId && idleMs > 0 && Date.now() - loaded.lastUsedAt > idleMs;
+    const idle =
+      backend !== ollamaServerId && !loaded.state.wasLoaded && idleMs > 0 && Date.now() - loaded.lastUsedAt > idleMs;
     if (loaded.users === 0 && (gone || idle)) await this.engines.stop(backend);
   }
 

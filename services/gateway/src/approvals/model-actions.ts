@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Bus, derivedId, TicketSigner } from '@orchestrator/common';
-import { type ActionOf, engines, type Instance, store } from '@orchestrator/proto';
+import { type ActionOf, engines, type Instance, OrchestratorError, type Serving, store } from '@orchestrator/proto';
 import { withoutBackends } from '../settings/edit-config.ts';
 import { Settings } from '../settings/settings.ts';
 
@@ -29,6 +29,7 @@ export class ModelActions {
         await this.enqueue(jobIdOf(approvalId, 0), action);
         return 'The download has begun.';
       case 'start': {
+        await this.requireSameModel(action.serving);
         const jobs = await Promise.all(
           action.fetches.map((fetch, index) => this.enqueue(jobIdOf(approvalId, index), fetch)),
         );
@@ -50,6 +51,20 @@ export class ModelActions {
         await this.onEngine(approvalId, action);
         return 'Deleted.';
     }
+  }
+
+  /** The id was free when the start was asked for, which may be long ago. */
+  private async requireSameModel({ backend, weights, model }: Serving): Promise<void> {
+    const ours = (await this.bus.call(engines.instances, {})).find((instance) => instance.backend === backend);
+    const taken = ours
+      ? (ours.weights ?? ours.model) !== (weights ?? model)
+      : this.settings.shares.router.backends.some(({ id }) => id === backend);
+    if (taken)
+      throw new OrchestratorError(
+        'conflict',
+        `${backend} now stands for another model.`,
+        'Reject this, and ask for the start again.',
+      );
   }
 
   private async enqueue(id: string, action: Fetch): Promise<string> {

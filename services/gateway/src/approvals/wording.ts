@@ -28,7 +28,7 @@ export function summaryOf(action: Action): string {
     case 'pull_request':
       return `Open a pull request from ${action.branch} in ${action.repoUrl}`;
     case 'download':
-      return `Download ${action.modelId} (${sizeInWords(action.bytes / MiB)})`;
+      return `Download ${action.modelId} (${sizeInWords(action.bytes / MiB)})${action.dest.endsWith(action.hfRepo.replace('/', '--')) ? '' : ` into ${action.dest}`}`;
     case 'pull':
       return `Have Ollama pull ${action.model}`;
     case 'fetch_engine':

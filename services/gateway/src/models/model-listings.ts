@@ -3,6 +3,7 @@ import { Bus } from '@orchestrator/common';
 import {
   type EngineKind,
   engines,
+  engineTitles,
   type Input,
   type Instance,
   type Model,
@@ -106,7 +107,7 @@ export class ModelListings {
       budgetMiB: hardware.vramMiB || hardware.ramMiB,
       hint: offline
         ? 'Hugging Face could not be searched, so these are from the catalog.'
-        : 'A gated model needs its licence accepted, and a token.',
+        : `These are for ${engineTitles[engine]}.`,
       offline,
       usedFallback: offline,
     };
@@ -150,8 +151,11 @@ export class ModelListings {
     return this.bus
       .call(store.describe, { modelId, format: stored?.model.format ?? format })
       .catch((error: unknown) => {
-        const takesOthers = engine === undefined || engine === 'ollama';
-        if (!takesOthers || (error instanceof OrchestratorError && error.problem.code === 'unavailable')) throw error;
+        // A catalog model whose GGUF cannot be had is not swapped for weights three times the size.
+        const isAbsent =
+          error instanceof OrchestratorError &&
+          (error.problem.code === 'invalid_input' || (error.problem.code === 'not_found' && modelId.includes('/')));
+        if (!isAbsent || (engine !== undefined && engine !== 'ollama')) throw error;
         return this.bus.call(store.describe, { modelId });
       });
   }

@@ -1,4 +1,4 @@
-import { relative, resolve } from 'node:path';
+import { relative, resolve, sep } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { Bus, ServiceContext } from '@orchestrator/common';
@@ -93,9 +93,7 @@ export class ModelRequests {
     }
     const { modelsDir } = this.context.layout;
     const folder = dest ? resolve(modelsDir, dest) : undefined;
-    // A hidden folder of the store holds the engines' programs.
-    if (folder && caller.role !== 'owner' && /(^|[/\\])\.|^\w:/.test(relative(modelsDir, folder)))
-      throw ownersAlone('download to a folder outside the model store');
+    if (folder && caller.role !== 'owner') await this.requireFreeFolder(folder);
     const planned = await this.bus.call(store.plan, { modelId, format, dest: folder });
     return {
       modelId: planned.action?.modelId ?? planned.model.id,
@@ -103,6 +101,19 @@ export class ModelRequests {
       dest: planned.model.dest,
       action: planned.action,
     };
+  }
+
+  /** Its files must not pass for another model's, whose code the owner may trust, or for an engine in a hidden folder. */
+  private async requireFreeFolder(folder: string): Promise<void> {
+    const way = relative(this.context.layout.modelsDir, folder);
+    if (/(^|[/\\])\.|^\w:/.test(way)) throw ownersAlone('download to a folder outside the model store');
+    const { stored } = await this.bus.call(store.list, {});
+    if (
+      !way ||
+      way.includes('--') ||
+      stored.some(({ model }) => `${model.dest}${sep}`.toLowerCase().startsWith(`${folder}${sep}`.toLowerCase()))
+    )
+      throw ownersAlone("download into another model's folder");
   }
 
   async planDelete(modelId: string): Promise<ActionOf<'delete_model'>> {

@@ -59,7 +59,9 @@ export class ModelsController {
       .summary;
   }
 
-  private async actionFor({ verb, engine, words }: ChatRequest, caller: Caller): Promise<Action> {
+  private async actionFor({ verb, engine, words: said }: ChatRequest, caller: Caller): Promise<Action> {
+    const [aboutContext = '', tokens, thousands] = /\b(\d{1,8})(k)? (?:tokens? )?(?:of )?context/i.exec(said) ?? [];
+    const words = said.replace(aboutContext, '');
     const [instances, { stored, catalog }, support] = await Promise.all([
       this.bus.call(engines.instances, {}),
       this.bus.call(store.list, {}),
@@ -105,7 +107,14 @@ export class ModelsController {
       (engine === 'ollama' ? ollamaServerId : added.length === 1 ? added[0] : undefined);
     const own = model_id === ollamaServerId ? support.find((one) => one.engine === engine && one.origin) : undefined;
     if (own) throw new OrchestratorError('conflict', own.note, 'Name a model to load.');
-    return this.planner.plan({ model_id: required(model_id), engine }, caller);
+    return this.planner.plan(
+      {
+        model_id: required(model_id),
+        engine,
+        context_tokens: tokens ? Math.max(256, Number(tokens) * (thousands ? 1024 : 1)) : undefined,
+      },
+      caller,
+    );
   }
 }
 

@@ -52,17 +52,22 @@ export class StartPlanner {
     const { name, download, ...source } = named
       ? { ...named, name: '', download: undefined }
       : await this.sourceOf(wish, support, caller);
+    const instances = await this.bus.call(engines.instances, {});
+    // One that is on its way is not yet in the config.
     const added =
       named ??
-      served.find(
+      [...served, ...instances].find(
         ({ engine, model, weights }) =>
           engine === source.engine && (weights ?? model) === (source.weights ?? source.model),
       );
+    const inConfig = served.find(({ backend }) => backend === added?.backend);
     const serving: Serving = {
       ...source,
-      backend: added?.backend ?? (wish.model_id === ollamaServerId ? ollamaServerId : this.freeId(source.engine, name)),
-      runtime: runtime ?? added?.runtime,
-      image: image ?? added?.image,
+      backend:
+        added?.backend ??
+        (wish.model_id === ollamaServerId ? ollamaServerId : this.freeId(source.engine, name, instances)),
+      runtime: runtime ?? inConfig?.runtime,
+      image: image ?? inConfig?.image,
       port: wish.port ?? added?.port ?? this.usualPort(source.engine),
       contextTokens: wish.context_tokens ?? added?.contextTokens,
       useAllGpus: wish.use_all_gpus ?? added?.useAllGpus,
@@ -71,10 +76,7 @@ export class StartPlanner {
     };
     const { engine } = serving;
     const { fetches, image: wouldUse } = requireUsable(support, engine);
-    const [{ gpus }, instances] = await Promise.all([
-      this.bus.call(operations.list_hardware, {}),
-      this.bus.call(engines.instances, {}),
-    ]);
+    const { gpus } = await this.bus.call(operations.list_hardware, {});
     const build =
       fetches === 'build' && (engine === 'llamacpp' || engine === 'ollama')
         ? await this.bus.call(store.planEngine, { engine, vendor: gpus[0]?.vendor })
@@ -129,7 +131,7 @@ export class StartPlanner {
     support: Support[],
   ): Promise<{ model: Model; action?: ActionOf<'download'> | undefined }> {
     if (engine) requireUsable(support, engine);
-    const { model, verdict, reason, bestQuantization, variants } = await this.listings.fit(
+    const { model, verdict, reason, longestContext, bestQuantization, variants } = await this.listings.fit(
       { model_id, engine, context_tokens },
       support,
     );
@@ -138,7 +140,11 @@ export class StartPlanner {
         ? undefined
         : variants.find(({ quantization }) => quantization === bestQuantization);
     if (verdict === 'too_big' && !smaller)
-      throw new OrchestratorError('too_large', reason, 'Choose a shorter context, or a smaller model.');
+      throw new OrchestratorError(
+        'too_large',
+        reason,
+        longestContext > 0 ? `A context of ${String(longestContext)} tokens would fit.` : 'Pick a smaller model.',
+      );
     return model.downloaded
       ? { model }
       : this.bus.call(store.plan, { modelId: (smaller ?? model).id, format: model.format });
@@ -153,11 +159,11 @@ export class StartPlanner {
 
   /** An Ollama that we start goes where the user's own would be, so that `ollama pull` finds it. */
   private usualPort(engine: EngineKind): number | undefined {
-    const [address] = engine === 'ollama' ? this.settings.shares['engine-manager'].ollama : [];
+    const [address] = engine === 'ollama' ? this.settings.shares['engine-manager'].ownServers.ollama : [];
     return address ? Number(new URL(address).port) : undefined;
   }
 
-  private freeId(engine: EngineKind, name: string): string {
+  private freeId(engine: EngineKind, name: string, instances: Serving[]): string {
     const slug = name
       .toLowerCase()
       .replace(/:latest$/, '')
@@ -166,7 +172,11 @@ export class StartPlanner {
       .slice(0, 40)
       .replaceAll(/^-|-$/g, '');
     const wanted = `${engine}-${slug || 'model'}`;
-    const taken = new Set([ollamaServerId, ...this.settings.shares.router.backends.map(({ id }) => id)]);
+    const taken = new Set([
+      ollamaServerId,
+      ...instances.map(({ backend }) => backend),
+      ...this.settings.shares.router.backends.map(({ id }) => id),
+    ]);
     let id = wanted;
     for (let count = 2; taken.has(id); count++) id = `${wanted}-${String(count)}`;
     return id;

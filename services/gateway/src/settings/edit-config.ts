@@ -1,5 +1,5 @@
 import { foldKey, isMapping, OrchestratorError, type Serving } from '@orchestrator/proto';
-import { Document, isMap, parseDocument, type YAMLMap } from 'yaml';
+import { Document, isMap, parseDocument, type Scalar, type YAMLMap } from 'yaml';
 
 /** The config's text with a backend added, or its own settings brought up to date. Comments and other settings stay. */
 export function withBackend(text: string, { backend, engine, model, port, ...serve }: Serving): string {
@@ -25,7 +25,22 @@ function edited(text: string, edit: (backends: YAMLMap, document: Document) => v
   if (!isMap(document.contents)) document.contents = new Document({}).contents;
   const root = document.contents as YAMLMap;
   const key = keyLike(root, 'backends');
-  if (!isMap(root.get(key, true))) root.set(key, document.createNode({}));
+  if (!isMap(root.get(key, true))) {
+    if ((document.toJS() as Record<string, unknown>)[key])
+      throw new OrchestratorError(
+        'conflict',
+        'The config takes its backends from an alias, so none can be added.',
+        'Write them out under `backends:`.',
+      );
+    // The comments under an empty key belong to its empty value.
+    const { commentBefore, comment } = (root.get(key, true) ?? {}) as Partial<Scalar>;
+    root.set(
+      key,
+      Object.assign(document.createNode({}), {
+        commentBefore: [commentBefore, comment].filter(Boolean).join('\n') || undefined,
+      }),
+    );
+  }
   const backends = root.get(key, true) as unknown as YAMLMap;
   if (backends.items.length === 0) backends.flow = false;
   edit(backends, document);

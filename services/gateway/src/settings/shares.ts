@@ -11,7 +11,7 @@ import {
 import { discoveryCandidates } from './discovery.ts';
 import { hubSettings } from './hub-settings.ts';
 import { keyFor, withoutSecrets } from './keys.ts';
-import { servedBy } from './served.ts';
+import { ownServers, servedBy } from './served.ts';
 
 const defaultIdleMs = 30 * 60_000;
 const forEngines =
@@ -71,10 +71,7 @@ export function sharesOf(config: Config, variables: Environment, allowlist: stri
         ...addressesOf('lateinfer'),
         ...(candidates.length > 0 && !variables.AGENT_ORCHESTRATOR_DISCOVERY ? [defaultBaseUrls.lateinfer] : []),
       ],
-      lmstudio: [...configured, ...candidates]
-        .filter(({ id, type, local }) => type === 'openai' && (local || id === 'lmstudio'))
-        .map(({ baseUrl }) => baseUrl)
-        .filter(isLoopback),
+      ownServers: ownServers(configured, candidates),
       served,
       idleMs: config.engines?.idleMs ?? defaultIdleMs,
       memoryLimitMiB: config.engines?.memoryLimitMiB,

@@ -64,11 +64,12 @@ export class Backend {
     this.takesTools = offersTools(settings);
   }
 
-  async adapter(): Promise<Adapter> {
+  async adapter(address?: ModelAddress): Promise<Adapter> {
+    if (address) return this.adapterAt(address);
     return (this.loaded ??= this.loader()(this.settings, this.host));
   }
 
-  adapterAt(address: ModelAddress): Promise<Adapter> {
+  private adapterAt(address: ModelAddress): Promise<Adapter> {
     const { baseUrl, apiKey, contextTokens } = address;
     if (!this.leased || !isDeepStrictEqual(this.leased.address, address)) {
       const settings = {
@@ -81,10 +82,6 @@ export class Backend {
       this.leased = { address, adapter: this.loader()(settings, this.host) };
     }
     return this.leased.adapter;
-  }
-
-  get lastAddress(): ModelAddress | undefined {
-    return this.leased?.address;
   }
 
   /** For choosing who answers: it contacts no cloud, and a server that hangs delays one message only. */
@@ -103,11 +100,11 @@ export class Backend {
   }
 
   /** Whether a prompt for `model` stays where the owner allows device output. When that cannot be told, it does not. */
-  async keepsPrivate(model: string): Promise<boolean> {
+  async keepsPrivate(model: string, address?: ModelAddress): Promise<boolean> {
     const { local, trusted, type, discovered, probeTimeoutMs } = this.settings;
     if (trusted) return true;
-    if (!local || this.settings.onDemand || (type !== 'ollama' && !discovered)) return local;
-    const served = await (await this.adapter()).listModels(AbortSignal.timeout(probeTimeoutMs)).catch(() => []);
+    if (!local || (type !== 'ollama' && !discovered)) return local;
+    const served = await (await this.adapter(address)).listModels(AbortSignal.timeout(probeTimeoutMs)).catch(() => []);
     const listed = findModel(served, model);
     return listed !== undefined && runsHere(this.settings, listed);
   }

@@ -35,34 +35,40 @@ export class ModelCalls {
   /** Backends whose chat template has refused a role or an order. */
   private readonly strict = new WeakSet<Backend>();
 
+  private readonly lastAddresses = new Map<string, ModelAddress>();
+
   constructor(
     private readonly backends: Backends,
     private readonly bus: Bus,
     private readonly slots: Slots,
     private readonly ledger: UsageLedger,
-  ) {}
+  ) {
+    bus.subscribe('router.engines_changed', () => this.lastAddresses.clear());
+  }
 
   /** Resolves when the reply is whole or was stopped. Any other end is an error that says why. */
   async ask(id: string, request: ChatRequest, sink: TextSink, terms: Terms): Promise<Completion> {
     const backend = await this.backends.get(id);
-    // Checked at the call, because the config may have changed since the speakers were chosen.
-    if (terms.localOnly && !(await backend.keepsPrivate(request.model))) {
-      throw backendFailure(
-        `${id} is not known to be local, and this chat holds device output.`,
-        'Pick a local backend.',
-      ).with({ code: 'forbidden' });
-    }
+
     const { maxConcurrent } = backend.settings;
     const release = maxConcurrent ? await this.slots.take(id, maxConcurrent, request.signal, terms.onQueue) : undefined;
     let lease: Awaited<ReturnType<typeof leaseModel>>;
     try {
-      if (backend.settings.onDemand) lease = await this.lease(backend, request.signal, terms);
+      if (backend.settings.onDemand) lease = await this.lease(id, request.signal, terms);
       if (request.signal.aborted) return { finishReason: 'stopped' };
+      const model = lease?.address.model ?? request.model;
+      // Checked at the call, because the config may have changed since the speakers were chosen.
+      if (terms.localOnly && !(await backend.keepsPrivate(model, lease?.address))) {
+        throw backendFailure(
+          `${id} is not known to be local, and this chat holds device output.`,
+          'Pick a local backend.',
+        ).with({ code: 'forbidden' });
+      }
       const resting = backend.rest.failure();
       if (resting && backend.rest.named) throw resting;
       const completion = await this.send(
         backend,
-        { ...request, model: lease?.address.model ?? request.model, messages: ownNotesOnly(request.messages, id) },
+        { ...request, model, messages: ownNotesOnly(request.messages, id) },
         sink,
         lease?.address,
       );
@@ -85,17 +91,18 @@ export class ModelCalls {
     return { ...(await this.ask(id, request, sink, terms)), text };
   }
 
-  /** An engine goes on serving while engine-manager is away. */
-  private lease(
-    { settings, lastAddress }: Backend,
-    signal: AbortSignal,
-    { onLoad }: Terms,
-  ): ReturnType<typeof leaseModel> {
-    return leaseModel(this.bus, settings.id, signal, onLoad).catch((error: unknown) => {
-      if (lastAddress?.apiKey && error instanceof OrchestratorError && error.problem.code === 'unavailable')
-        return { address: lastAddress, release: (): void => undefined };
+  /** An engine goes on serving while engine-manager is away, at the address that it last had. */
+  private async lease(id: string, signal: AbortSignal, { onLoad }: Terms): ReturnType<typeof leaseModel> {
+    try {
+      const lease = await leaseModel(this.bus, id, signal, onLoad);
+      if (lease) this.lastAddresses.set(id, lease.address);
+      return lease;
+    } catch (error) {
+      const address = this.lastAddresses.get(id);
+      if (address?.apiKey && error instanceof OrchestratorError && error.problem.code === 'unavailable')
+        return { address, release: (): void => undefined };
       throw error;
-    });
+    }
   }
 
   private async send(
@@ -107,7 +114,7 @@ export class ModelCalls {
     const { id } = backend.settings;
     const messages = this.strict.has(backend) ? plainTurns(request.messages) : request.messages;
     try {
-      const adapter = await (address ? backend.adapterAt(address) : backend.adapter());
+      const adapter = await backend.adapter(address);
       return await readReply(id, (sent) => adapter.chat(sent), { ...request, messages }, sink);
     } catch (error) {
       if (refusesRoles(error) && !isDeepStrictEqual(messages, plainTurns(messages))) {

@@ -1,6 +1,14 @@
 import { Injectable } from '@nestjs/common';
 import { Bus, derivedId } from '@orchestrator/common';
-import { type Caller, engines, fitInWords, operations, OrchestratorError, procedures } from '@orchestrator/proto';
+import {
+  sizeInWords,
+  type Caller,
+  engines,
+  fitInWords,
+  operations,
+  OrchestratorError,
+  procedures,
+} from '@orchestrator/proto';
 import { Backends } from '../backends/backends.ts';
 import { setupHelp } from '../backends/setup-help.ts';
 import type { Run } from '../generated/client.ts';
@@ -9,7 +17,6 @@ import type { ControlTopic } from './intent.ts';
 
 const escapeHatch = '_To put this to a model instead, start the message with `@` and the name of a backend._';
 
-const gib = (mib: number): string => `${(mib / 1024).toFixed(1)} GiB`;
 const bullets = (lines: string[]): string => lines.map((line) => `- ${line}`).join('\n');
 
 /** The orchestrator's own answers, in Markdown, from what its services report to this caller. */
@@ -50,11 +57,11 @@ export class ControlAnswers {
   private async hardware(caller: Caller): Promise<string> {
     const { accelerators, ramMiB, cpuCount, notes } = await this.bus.call(operations.list_hardware, {}, { caller });
     const gpus = accelerators.map(
-      ({ name, vramMiB }) => `${name}, ${vramMiB ? `${gib(vramMiB)} of VRAM` : 'sharing the memory'}`,
+      ({ name, vramMiB }) => `${name}, ${vramMiB ? `${sizeInWords(vramMiB)} of VRAM` : 'sharing the memory'}`,
     );
     const lines = [
       ...(gpus.length > 0 ? gpus : ['No GPU that could be found']),
-      `${gib(ramMiB)} of memory`,
+      `${sizeInWords(ramMiB)} of memory`,
       `${String(cpuCount)} CPU threads`,
     ];
     return [`This computer has:\n\n${bullets(lines)}`, ...notes].join('\n\n');
@@ -68,11 +75,14 @@ export class ControlAnswers {
     ]);
     const served = statuses
       .filter(({ local, ready }) => local && ready)
-      .map(({ id, modelChoices }) => `**${id}**: ${modelChoices.join(', ')}`);
+      .map(
+        ({ id, modelChoices, onDemand, running }) =>
+          `**${id}**: ${modelChoices.join(', ')}${onDemand ? (running ? ' (running)' : ' (stopped)') : ''}`,
+      );
     const fitting = recommended.map((row) => `${row.id}: ${fitInWords(row)}`);
     const stored = models
       .filter(({ downloaded }) => downloaded)
-      .map(({ name, format, weightsMiB }) => `${name} (${format}, ${gib(weightsMiB)})`);
+      .map(({ name, format, weightsMiB }) => `${name} (${format}, ${sizeInWords(weightsMiB)})`);
     return [
       served.length > 0 ? `Local servers offer:\n\n${bullets(served)}` : 'No local server offers a model.',
       stored.length > 0 ? `The model store holds:\n\n${bullets(stored)}` : 'The model store is empty.',

@@ -31,6 +31,7 @@ describe.each([
 test.each([
   ['Write a function that lists GPUs', 'question'],
   ['list GPUs', 'hardware'],
+  ...['download acme/tiny-GGUF:Q8_0', 'stop beta-Q4_K_M', 'stop all models'].map((message) => [message, 'engine']),
   ...[
     'Remove the email field from the User model',
     'Load the weights in PyTorch',

@@ -33,8 +33,9 @@ const has = {
   forAModel: pattern(words.forAModel),
   listing: pattern(`^${lead}${words.lists}`),
   order: pattern(
-    `(?:^|[,.] |so |and )${lead}${words.operates}(?: ${words.qualifiers}){0,2}(?: ${words.models})? (?:${words.engines}|local model|[\\w./-]*${words.modelFamilies})`,
+    `(?:^|[,.] |so |and )${lead}${words.operates}(?: ${words.qualifiers}){0,2}(?: ${words.models})? (?:${words.engines}|local model|[\\w./-]*(?:-gguf|q\\d_[k\\d])|[\\w./-]*${words.modelFamilies})`,
   ),
+  orderForAll: pattern(`^${lead}(?:stop|unload) (?:all|every)(?: the| my)? models?$`),
   orderAnywhere: pattern(`${words.operatesAnywhere}(?!了|済)`),
   namedModel: pattern(`${words.modelFamilies}|\\b\\d+b\\b`),
   unspaced: /[\p{Script=Han}\p{Script=Katakana}\p{Script=Hangul}]/u,
@@ -89,7 +90,8 @@ function controlTopic(text: string): ControlTopic | undefined {
   const ours = terse || has.thisMachine.test(text);
   const wants = (thing: 'hardware' | 'models' | 'backends'): boolean =>
     (unspaced ? has[thing] : askedFor[thing]).test(text);
-  if (has.order.test(text) || (has.orderAnywhere.test(text) && has.runnable.test(text))) return 'engine';
+  if (has.order.test(text) || has.orderForAll.test(text) || (has.orderAnywhere.test(text) && has.runnable.test(text)))
+    return 'engine';
   if ((has.allowlist.test(text) && (ours || wordCount <= 8)) || (has.folders.test(text) && has.mayWrite.test(text)))
     return 'folders';
   if (
