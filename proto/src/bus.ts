@@ -12,6 +12,8 @@ import { messageSchema, threadSchema } from './threads.ts';
 
 export interface BusRequest {
   requestId?: string | undefined;
+  /** W3C Trace Context. Absent when the call is part of no trace. */
+  traceparent?: string | undefined;
   /** Who asked at the gateway. Absent when a service asks for itself. */
   caller?: Caller | undefined;
   input: unknown;

@@ -1,4 +1,12 @@
-import { createLogger, type Logger, readOwnerToken, type RunningService, ServiceContext } from '@orchestrator/common';
+import {
+  createLogger,
+  type Logger,
+  readOwnerToken,
+  type RunningService,
+  ServiceContext,
+  startTracing,
+  stopTracing,
+} from '@orchestrator/common';
 import { product, type ServiceName } from '@orchestrator/proto';
 import type { Setup } from './setup.ts';
 import { originOf } from './state/stack-lock.ts';
@@ -12,8 +20,11 @@ const workers = {
   'fs-writer': () => import('@orchestrator/fs-writer'),
 };
 
-export function openLog({ variables }: Setup): Promise<Logger> {
-  return createLogger(variables.AGENT_ORCHESTRATOR_LOG_LEVEL);
+/** Also starts the traces, which `exitOnSignal` ends. Once for each process. */
+export async function openLog({ variables }: Setup): Promise<Logger> {
+  const log = await createLogger(variables.AGENT_ORCHESTRATOR_LOG_LEVEL);
+  await startTracing(variables, log);
+  return log;
 }
 
 /** The one way that a service starts, alone in a container or beside the others. */
@@ -41,7 +52,9 @@ export function exitOnSignal(cleanUp: () => Promise<void>): () => void {
     if (stopping) return;
     stopping = true;
     setTimeout(() => process.exit(1), stopDeadlineMs);
-    void cleanUp().finally(() => process.exit(0));
+    void cleanUp()
+      .finally(stopTracing)
+      .finally(() => process.exit(0));
   };
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP', 'disconnect']) process.on(signal, exit);
   if (process.send && !process.connected) exit();

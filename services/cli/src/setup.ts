@@ -16,7 +16,8 @@ export function readSetup(distDir: string, mcpOnly = false): Setup {
   const shell = Object.fromEntries(Object.entries(process.env).filter(([, value]) => value));
   // Out of the process, so that no SDK picks one up by itself and no child process inherits one.
   for (const name of Object.keys(shell)) {
-    if (isSecretName(name) || /^(OPENAI|ANTHROPIC)_/.test(name)) Reflect.deleteProperty(process.env, name);
+    if (isSecretName(name) || /^(OPENAI|ANTHROPIC|OTEL_EXPORTER_OTLP)_/.test(name))
+      Reflect.deleteProperty(process.env, name);
   }
 
   const variables = { ...readEnvFile(new Layout(distDir, shell).envFile), ...shell };

@@ -6,3 +6,15 @@ export * from './bus/work-queue.ts';
 export * from './disk.ts';
 export * from './logging.ts';
 export * from './service.ts';
+export * from './tracing/collector.ts';
+export * from './tracing/lifecycle.ts';
+export {
+  type Attributes,
+  currentTraceParent,
+  isTracing,
+  type Span,
+  startSpan,
+  startSpanIn,
+  traced,
+  withTraceParent,
+} from './tracing/spans.ts';

@@ -14,6 +14,8 @@ import {
 } from '@orchestrator/proto';
 import { firstValueFrom, timeout } from 'rxjs';
 import { currentRequestId, type Logger } from '../logging.ts';
+import { callingSpan } from '../tracing/bus-spans.ts';
+import { within } from '../tracing/spans.ts';
 
 const defaultDeadlineMs = 10_000;
 
@@ -50,9 +52,18 @@ export class Bus {
     return new Bus(client, client.unwrap<NatsConnection>(), service, log);
   }
 
-  async call<P extends Procedure>(procedure: P, input: Arguments<P>, options: CallOptions = {}): Promise<Output<P>> {
-    const request: BusRequest = { requestId: currentRequestId(), caller: options.caller, input };
-    const replies = this.client.send<BusReply>(subjectOf(procedure, options.replica), request);
+  call<P extends Procedure>(
+    procedure: P,
+    input: Arguments<P>,
+    { caller, replica }: CallOptions = {},
+  ): Promise<Output<P>> {
+    return within(callingSpan(procedure), ({ traceParent }) =>
+      this.send(procedure, { requestId: currentRequestId(), traceparent: traceParent, caller, input }, replica),
+    );
+  }
+
+  private async send<P extends Procedure>(procedure: P, request: BusRequest, replica?: string): Promise<Output<P>> {
+    const replies = this.client.send<BusReply>(subjectOf(procedure, replica), request);
     const deadline = timeout<BusReply>(procedure.deadlineMs ?? defaultDeadlineMs);
     const reply = await firstValueFrom(replies.pipe(deadline)).catch((error: unknown) => {
       this.log.debug({ err: error, procedure: procedure.name }, 'no reply');

@@ -11,6 +11,8 @@ import {
 } from '@orchestrator/proto';
 import { reportProblem, withRequestId } from '../logging.ts';
 import type { ServiceContext } from '../service.ts';
+import { answeringSpan } from '../tracing/bus-spans.ts';
+import { within } from '../tracing/spans.ts';
 import { replicaId } from './credentials.ts';
 
 type Handler<P extends Procedure> = (input: Input<P>, caller: Caller) => Output<P> | Promise<Output<P>>;
@@ -24,7 +26,7 @@ export interface BusController {
 
 /**
  * Binds a controller method to a procedure. The compiler checks the method against the declaration;
- * at run time the input is validated, the request id restored, and an error sent back as a problem.
+ * at run time the input is validated, the request id and trace restored, and an error sent back as a problem.
  */
 export function Handles<P extends Procedure>(procedure: P) {
   return <H extends Handler<P>>(target: BusController, key: string, descriptor: TypedPropertyDescriptor<H>): void => {
@@ -36,7 +38,9 @@ export function Handles<P extends Procedure>(procedure: P) {
       const level = request.caller ? 'info' : 'debug';
       return withRequestId(request.requestId, async () => {
         try {
-          const output = await handler.call(this, parseInput(procedure, request.input), request.caller ?? nobody);
+          const output = await within(answeringSpan(procedure, request), async () =>
+            handler.call(this, parseInput(procedure, request.input), request.caller ?? nobody),
+          );
           log[level]({ procedure: procedure.name }, 'answered');
           return { output };
         } catch (error) {

@@ -15,6 +15,8 @@ import {
 } from '@orchestrator/proto';
 import { currentRequestId, reportProblem, withRequestId } from '../logging.ts';
 import type { ServiceContext } from '../service.ts';
+import { answeringSpan, callingSpan } from '../tracing/bus-spans.ts';
+import { within } from '../tracing/spans.ts';
 import { type Bus, notAnswering } from './bus.ts';
 import { inboxOf } from './credentials.ts';
 import { nobody } from './handles.ts';
@@ -41,9 +43,10 @@ export async function* readStream<P extends Procedure>(
     callback: (error, message) => void arrivals.emit('message', error ? undefined : message),
   });
   const silence = setTimeout(() => arrivals.emit('message', undefined), silenceMs);
+  const span = callingSpan(procedure);
   let ended = false;
   try {
-    const request: BusRequest = { requestId: currentRequestId(), caller, input };
+    const request: BusRequest = { requestId: currentRequestId(), traceparent: span.traceParent, caller, input };
     connection.publish(subjectOf(procedure), JSON.stringify(request), { reply: inbox });
     let expected = 0;
     for await (const [message] of messages) {
@@ -56,7 +59,11 @@ export async function* readStream<P extends Procedure>(
       if (frame.end?.problem) throw OrchestratorError.from(frame.end.problem);
       if (ended) return;
     }
+  } catch (error) {
+    span.end(error);
+    throw error;
   } finally {
+    span.end();
     clearTimeout(silence);
     subscription.unsubscribe();
     if (!ended && !connection.isClosed()) connection.publish(cancelSubject(procedure), inbox);
@@ -78,12 +85,15 @@ export function serveStream<P extends Procedure>(
   handler: (input: Input<P>, call: StreamCall<Output<P>>) => Promise<void>,
 ): () => void {
   const writers = new Map<string, FrameWriter<Output<P>>>();
-  async function answer(inbox: string, { input, caller = nobody }: BusRequest): Promise<void> {
+  async function answer(inbox: string, request: BusRequest): Promise<void> {
+    const { input, caller = nobody } = request;
     const writer = new FrameWriter<Output<P>>(bus, inbox);
     writers.set(inbox, writer);
     try {
       const { signal } = writer.cancellation;
-      await handler(parseInput(procedure, input), { caller, signal, emit: (item) => writer.add(item) });
+      await within(answeringSpan(procedure, request), () =>
+        handler(parseInput(procedure, input), { caller, signal, emit: (item) => writer.add(item) }),
+      );
       writer.end(undefined);
     } catch (error) {
       writer.end(reportProblem(log, error));

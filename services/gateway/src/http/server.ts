@@ -2,11 +2,12 @@ import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import fastifyStatic from '@fastify/static';
 import { FastifyAdapter } from '@nestjs/platform-fastify';
-import { type ServiceContext, withRequestId } from '@orchestrator/common';
+import { isTracing, type ServiceContext, withRequestId } from '@orchestrator/common';
 import { limits } from '@orchestrator/proto';
 import type { FastifyInstance } from 'fastify';
 import type { Access } from '../access/access.ts';
 import { requireSameSite } from '../access/same-site.ts';
+import { traceRequests } from './request-spans.ts';
 
 const everyResponse = new Map([
   // Behind the Markdown renderer, a second barrier between model output and the network.
@@ -29,6 +30,7 @@ export function createAdapter(): FastifyAdapter {
 
 /** Adds what every route goes through. */
 export function equipServer(server: FastifyInstance, { log }: ServiceContext, access: Access): void {
+  if (isTracing()) traceRequests(server);
   server.addHook('onRequest', (request, reply, proceed) => {
     // On the raw response, so that streams get them too.
     reply.raw.setHeaders(everyResponse).setHeader('x-request-id', request.id);

@@ -5,7 +5,7 @@ import {
   ProtocolErrorCode,
   type ServerContext,
 } from '@modelcontextprotocol/server';
-import { type Logger, reportProblem } from '@orchestrator/common';
+import { type Logger, reportProblem, traced } from '@orchestrator/common';
 import { type Caller, operations, operationsByName, product, type Thread, threadSchema } from '@orchestrator/proto';
 import type { Logos } from '../late/logos.ts';
 import { threadForLate } from '../late/thread-for-late.ts';
@@ -50,7 +50,9 @@ export function createToolServer(
       );
     try {
       const call: Call = { caller, isGone: () => context.mcpReq.signal.aborted, onText: asProgress(context) };
-      const output = await dispatcher.run(operation, params.arguments ?? {}, call);
+      const output = await traced(`tools/call ${operation.name}`, { 'gen_ai.tool.name': operation.name }, () =>
+        dispatcher.run(operation, params.arguments ?? {}, call),
+      );
       const shown = operation.output === threadSchema ? threadForLate(output as Thread, await logos.lookup()) : output;
       return { ...asText(shown), ...(readsStructured && { structuredContent: structured(shown) }) };
     } catch (error) {
