@@ -1,14 +1,28 @@
 import { existsSync } from 'node:fs';
 import { chmod, mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { OrchestratorError } from '@orchestrator/proto';
 import which from 'which';
 import type { Setup } from '../setup.ts';
 import { fromDebianPackage, fromOfficialRelease, natsFileName } from './fetch-nats.ts';
 
-/** A setting, then PATH, then our cache, then a download into that cache. */
-export async function findNats({ layout, variables }: Setup): Promise<string> {
-  const named = variables.AGENT_ORCHESTRATOR_NATS_SERVER;
+export const howToGetNats =
+  'Install version 2.9 or later from https://nats.io/download on your PATH, or name it in AGENT_ORCHESTRATOR_NATS_SERVER.';
+
+const cachedNats = ({ layout }: Setup): string => join(layout.installDir, '.cache', natsFileName);
+
+/** The one that is installed, or else a download into our cache. */
+export async function findNats(setup: Setup): Promise<string> {
+  const installed = await installedNats(setup);
+  if (installed) return installed;
+  const cached = cachedNats(setup);
+  await download(dirname(cached), cached);
+  return cached;
+}
+
+/** A setting, then PATH, then our cache. */
+export async function installedNats(setup: Setup): Promise<string | undefined> {
+  const named = setup.variables.AGENT_ORCHESTRATOR_NATS_SERVER;
   const found = await which(named ?? 'nats-server', { nothrow: true });
   if (found) return found;
   if (named) {
@@ -18,10 +32,7 @@ export async function findNats({ layout, variables }: Setup): Promise<string> {
       'Correct or unset it.',
     );
   }
-  const cacheDir = join(layout.installDir, '.cache');
-  const cached = join(cacheDir, natsFileName);
-  if (!existsSync(cached)) await download(cacheDir, cached);
-  return cached;
+  return existsSync(cachedNats(setup)) ? cachedNats(setup) : undefined;
 }
 
 async function download(cacheDir: string, destination: string): Promise<void> {
@@ -45,6 +56,6 @@ async function download(cacheDir: string, destination: string): Promise<void> {
   throw new OrchestratorError(
     'unavailable',
     `nats-server is not installed and could not be fetched (${failures.join('; ')}).`,
-    'Install version 2.9 or later from https://nats.io/download on your PATH, or name it in AGENT_ORCHESTRATOR_NATS_SERVER.',
+    howToGetNats,
   );
 }

@@ -20,14 +20,11 @@ import {
   type Sandbox,
   streams,
 } from '@orchestrator/proto';
-import { dockerAnswers } from '../docker.ts';
-import { bubblewrapWorks, runInBubblewrap } from './in-bubblewrap.ts';
+import { chooseSandbox, defaultImage } from './choose-sandbox.ts';
+import { runInBubblewrap } from './in-bubblewrap.ts';
 import { Containers } from './in-container.ts';
 import type { Job } from './job.ts';
 import { runOnHost } from './on-host.ts';
-
-/** It has Node, Python, git, make and a C compiler. */
-const defaultImage = 'node:24-bookworm';
 
 /** Runs the commands that have been approved, each on a scratch copy. */
 @Controller()
@@ -46,13 +43,9 @@ export class CommandsController implements OnModuleDestroy {
     this.onModuleDestroy = serveStream(bus, context, streams.runCommand, (input, call) => this.run(input, call));
   }
 
-  /** An image that someone has named comes first. Otherwise bubblewrap does, since it has the user's own tools. */
   @Handles(approvalProcedures.chooseSandbox)
   async choose({ image: asked }: Input<typeof approvalProcedures.chooseSandbox>): Promise<Sandbox> {
-    const image = asked ?? (await this.settings.current()).sandbox.image;
-    if (image && (await dockerAnswers())) return { kind: 'container', image };
-    if (await bubblewrapWorks()) return { kind: 'bubblewrap' };
-    return !image && (await dockerAnswers()) ? { kind: 'container', image: defaultImage } : { kind: 'none' };
+    return chooseSandbox(asked ?? (await this.settings.current()).sandbox.image);
   }
 
   private async run(

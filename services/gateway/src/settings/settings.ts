@@ -4,32 +4,22 @@ import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@
 import {
   Bus,
   type Environment,
-  readEnvFile,
   readSettingsFile,
   reportProblem,
   ServiceContext,
   writePrivateFile,
   writeSettingsFile,
 } from '@orchestrator/common';
-import {
-  type Config,
-  configSchema,
-  type ConfigStatus,
-  OrchestratorError,
-  parseJson,
-  type Shares,
-} from '@orchestrator/proto';
-import * as z from 'zod';
+import { type Config, configSchema, type ConfigStatus, OrchestratorError, type Shares } from '@orchestrator/proto';
 import { GatewayOptions } from '../gateway-options.ts';
 import { parseConfig } from './parse-config.ts';
+import { readAllowlist, readConfig, readVariables } from './settings-files.ts';
 import { sharesOf } from './shares.ts';
 
 /** Polling sees a file through renames, bind mounts and network drives, where change events go missing. */
 const pollMs = 300;
 /** An editor may empty a file before it writes it. */
 const settleMs = 100;
-
-const allowlistSchema = z.object({ directories: z.array(z.string().trim()).default([]) });
 
 /** The config and the keys, kept current with their files. */
 @Injectable()
@@ -114,10 +104,10 @@ export class Settings implements OnApplicationBootstrap, OnModuleDestroy {
     const status: ConfigStatus = { file: basename(layout.configFile), errors: [], warnings: [] };
     try {
       const variables = this.variables();
-      const { config, errors, warnings } = parseConfig(status.file, this.configText(variables), variables);
+      const { config, errors, warnings } = readConfig(layout, variables);
       Object.assign(status, { errors, warnings });
       this.lastGood = config ?? this.lastGood;
-      if (this.lastGood) this.shares = sharesOf(this.lastGood, variables, this.allowlist(status));
+      if (this.lastGood) this.shares = sharesOf(this.lastGood, variables, readAllowlist(layout, status.warnings));
     } catch (cause) {
       const { error, nextStep } = reportProblem(log, cause);
       status.errors.push(`${error} ${nextStep}`);
@@ -128,32 +118,8 @@ export class Settings implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   private variables(): Environment {
-    const { envFile, secretsFile } = this.context.layout;
-    if (existsSync(secretsFile)) chmodSync(secretsFile, 0o600);
-    const fromShell = Object.entries(this.options.environment).filter(([, value]) => value);
-    return { ...readEnvFile(envFile), ...Object.fromEntries(fromShell), ...readEnvFile(secretsFile) };
-  }
-
-  /** Folders that the owner has listed in a file. It is read, and never written. */
-  private allowlist({ warnings }: ConfigStatus): string[] {
-    const { allowlistFile } = this.context.layout;
-    const listed = allowlistSchema.safeParse(parseJson(readSettingsFile(allowlistFile) ?? '{}'));
-    if (!listed.success)
-      warnings.push(
-        `${basename(allowlistFile)} is not JSON of the form {"directories": ["/a/folder"]}, and is ignored`,
-      );
-    return listed.data?.directories ?? [];
-  }
-
-  /** Having no config is normal, unless one was asked for by name. */
-  private configText(variables: Environment): string {
-    const { configFile } = this.context.layout;
-    const text = readSettingsFile(configFile);
-    if (text !== undefined || !variables.AGENT_ORCHESTRATOR_CONFIG) return text ?? '';
-    throw new OrchestratorError(
-      'not_found',
-      `AGENT_ORCHESTRATOR_CONFIG names ${configFile}, which does not exist.`,
-      'Create it or unset the variable. Under compose, give a path relative to the checkout.',
-    );
+    const { layout } = this.context;
+    if (existsSync(layout.secretsFile)) chmodSync(layout.secretsFile, 0o600);
+    return readVariables(layout, this.options.environment);
   }
 }

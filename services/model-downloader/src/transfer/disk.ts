@@ -5,7 +5,7 @@ import { MiB, OrchestratorError, sizeInWords } from '@orchestrator/proto';
 
 /** The databases usually share the disk, and must still be able to write. */
 const spareBytes = 64 * MiB;
-const makeRoom = 'Free some space, or move the store with AGENT_ORCHESTRATOR_MODELS_DIR, then try again.';
+export const makeRoom = 'Free some space, or move the store with AGENT_ORCHESTRATOR_MODELS_DIR, then try again.';
 
 /** `path`, or the nearest of its parents that exists. */
 export async function nearestExisting(path: string): Promise<string> {
@@ -13,12 +13,17 @@ export async function nearestExisting(path: string): Promise<string> {
   return exists || dirname(path) === path ? path : nearestExisting(dirname(path));
 }
 
-export async function checkRoom(folder: string, bytes: number): Promise<void> {
+export async function freeBytes(folder: string): Promise<number> {
   const { bavail, bsize } = await statfs(await nearestExisting(folder));
-  if (bytes <= 0 || bytes + spareBytes <= bavail * bsize) return;
+  return bavail * bsize;
+}
+
+export async function checkRoom(folder: string, bytes: number): Promise<void> {
+  const free = await freeBytes(folder);
+  if (bytes <= 0 || bytes + spareBytes <= free) return;
   throw new OrchestratorError(
     'too_large',
-    `The download needs ${sizeInWords((bytes + spareBytes) / MiB)} of disk, and ${folder} has ${sizeInWords((bavail * bsize) / MiB)} free.`,
+    `The download needs ${sizeInWords((bytes + spareBytes) / MiB)} of disk, and ${folder} has ${sizeInWords(free / MiB)} free.`,
     makeRoom,
   );
 }

@@ -1,0 +1,6 @@
+// What a command needs to read the settings as the gateway does, without starting it.
+export * from './discovery.ts';
+export * from './first-config.ts';
+export * from './hub-settings.ts';
+export * from './settings-files.ts';
+export * from './shares.ts';
