@@ -5,6 +5,7 @@ import type { ApproveOptions } from './approvals.ts';
 import type { BridgeOptions } from './bridge/bridge.ts';
 import { becomeOwnerOf } from './container/privileges.ts';
 import { addModelCommands } from './models/commands.ts';
+import { addSetupCommands } from './set-up/commands.ts';
 import { readSetup, type Setup } from './setup.ts';
 
 // The SQLite driver crashes the process on an older Node, with no message.
@@ -86,6 +87,7 @@ program
   .argument('[id]', 'by default, the last that was applied')
   .action(async (id: string | undefined) => (await import('./approvals.ts')).undo(setup(), id));
 
+addSetupCommands(program, setup);
 addModelCommands(program, setup);
 
 const keys = program.command('keys').description('manage the keys that other apps use');
