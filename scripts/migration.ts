@@ -28,7 +28,8 @@ async function check(prismaDir: string): Promise<void> {
       migrationDirectories: migrations.flatMap((path) =>
         readFileSync(join(migrationsDir, path), 'utf8')
           .split(/;\n/)
-          .filter((statement) => statement.trim())
+          // A full-text index is written by hand, and is no part of the schema.
+          .filter((statement) => statement.trim() && !statement.includes('PassageWords'))
           .map((value) => ({ path, migrationFile: { path, content: { tag: 'ok' as const, value } } })),
       ),
     },

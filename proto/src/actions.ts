@@ -20,6 +20,13 @@ export const sandboxSchema = z.object({
 });
 export type Sandbox = z.infer<typeof sandboxSchema>;
 
+/** Commits for a branch of their own. One with an `author` holds what that step changed. */
+export const trailSchema = z.object({
+  branch: z.string(),
+  commits: z.array(z.object({ message: z.string(), at: z.number(), author: z.string().optional() })),
+});
+export type Trail = z.infer<typeof trailSchema>;
+
 const basicActions = {
   grant: z.object({
     kind: z.literal('grant'),
@@ -32,6 +39,8 @@ const basicActions = {
     writeId: z.string(),
     changeSet: changeSetSchema,
     files: z.array(fileChangeSchema),
+    revisable: z.boolean().optional().describe('A rejection with a comment keeps the draft, to be worked on.'),
+    trail: trailSchema.optional(),
   }),
   undo: z.object({ kind: z.literal('undo'), writeId: z.string() }),
   command: z.object({
@@ -41,6 +50,18 @@ const basicActions = {
     network: z.boolean(),
     sandbox: sandboxSchema,
     hostWide: z.boolean().describe('It installs something for the whole computer, which no sandbox can do.'),
+    keepsNothing: z.boolean().optional().describe('What it writes in the copy is thrown away.'),
+  }),
+  tool: z.object({ kind: z.literal('tool'), server: z.string(), tool: z.string(), arguments: z.string() }),
+  web: z.object({ kind: z.literal('web'), by: z.enum(['search', 'fetch']), text: z.string() }),
+  gate: z.object({
+    kind: z.literal('gate'),
+    step: z.string(),
+    question: z.string(),
+    results: z.string().describe('Of the steps before it.'),
+    records: z
+      .boolean()
+      .describe('It waits for a report of what was executed, which whoever started the run may give.'),
   }),
   download: z.object({
     kind: z.literal('download'),
@@ -89,6 +110,9 @@ export const actionSchema = z.discriminatedUnion('kind', [
   actionSchemas.undo,
   actionSchemas.command,
   actionSchemas.pullRequest,
+  actionSchemas.tool,
+  actionSchemas.web,
+  actionSchemas.gate,
   actionSchemas.download,
   actionSchemas.pull,
   actionSchemas.fetchEngine,
@@ -100,6 +124,25 @@ export const actionSchema = z.discriminatedUnion('kind', [
 ]);
 export type Action = z.infer<typeof actionSchema>;
 export type ActionOf<Kind extends Action['kind']> = Extract<Action, { kind: Kind }>;
+
+/** Those that a run carries out itself, once it has the ticket. */
+export const runActionSchema = z.discriminatedUnion('kind', [
+  actionSchemas.command,
+  actionSchemas.pullRequest,
+  actionSchemas.tool,
+  actionSchemas.web,
+  actionSchemas.gate,
+]);
+export type RunAction = z.infer<typeof runActionSchema>;
+
+export function isRunAction(action: Action): action is RunAction {
+  return runActionSchema.options.some(({ shape }) => shape.kind.value === action.kind);
+}
+
+/** Whether a step stands still until it is decided. */
+export function holdsUpStep(action: Action): boolean {
+  return isRunAction(action) && action.kind !== 'pull_request';
+}
 
 export const ticketSchema = z.object({ id: z.uuid(), expiresAt: z.number(), signature: z.string() });
 export type Ticket = z.infer<typeof ticketSchema>;

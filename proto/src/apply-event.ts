@@ -40,7 +40,7 @@ export function applyEvent(view: ChatView, event: StreamEvent): ChatView {
 function applySummary(view: ChatView, summary: ThreadSummary): ChatView {
   const known = view.threads.find(({ id }) => id === summary.id);
   if (known && known.updatedAt > summary.updatedAt) return view;
-  const threads = [summary, ...view.threads.filter((other) => other !== known)];
+  const threads = [...(summary.isChat ? [summary] : []), ...view.threads.filter((other) => other !== known)];
   return {
     ...view,
     threads: threads.sort((a, b) => b.updatedAt - a.updatedAt),

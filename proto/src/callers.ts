@@ -17,6 +17,11 @@ export function callerKey(caller: Caller): string {
   return caller.role === 'client' ? `client:${caller.keyId}` : `guest:${caller.address}`;
 }
 
+/** Whether what they ask for needs nobody else's consent. */
+export function actsDirectly(caller: Caller): boolean {
+  return caller.role === 'owner' || (caller.role === 'client' && caller.asksItself === true);
+}
+
 export function maySee(caller: Caller, createdBy: string): boolean {
   return caller.role === 'owner' || callerKey(caller) === createdBy;
 }

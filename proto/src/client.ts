@@ -1,6 +1,7 @@
 import { OrchestratorError, type Problem } from './errors.ts';
 import { eventsPath } from './events.ts';
 import { type Arguments, type Operation, type Output, routeOf } from './operation.ts';
+import { runExportPath } from './run-log.ts';
 
 /** The REST API, typed from the operations' declarations. */
 export class Client {
@@ -32,6 +33,13 @@ export class Client {
     if (threadId !== undefined) url.searchParams.set('thread_id', threadId);
     const { body } = await this.#fetch(url, { signal });
     return (body ?? new Blob([]).stream()).pipeThrough(new TextDecoderStream());
+  }
+
+  /** All of a run's log, as JSON Lines. */
+  async exportLog(runId: string): Promise<Blob> {
+    return (
+      await this.#fetch(new URL(runExportPath.replace(':run_id', encodeURIComponent(runId)), this.#origin), {})
+    ).blob();
   }
 
   async #fetch(url: URL, request: RequestInit): Promise<Response> {

@@ -42,6 +42,7 @@ const word = text.toLowerCase();
 const count = z
   .union([z.number(), text], 'must be a whole number above 0')
   .pipe(z.coerce.number<string | number>().int().positive());
+const countOrZero = z.union([z.literal([0, '0']).transform(() => 0), count]);
 const flag = z.union([z.boolean(), text.pipe(z.stringbool())], 'must be true or false');
 const httpUrl = text.pipe(
   z.url({ protocol: /^https?$/, error: 'must be an http:// or https:// address', abort: true }),
@@ -124,22 +125,57 @@ const backendSchema = z
   );
 export type BackendConfig = z.infer<typeof backendSchema>;
 
-const specialistShape = {
-  description: required,
-  backend: required,
+const specialistSchema = section({
+  description: text.optional(),
+  backend: required.optional(),
   fallback: text.optional(),
   system: text.optional(),
   image: text.optional(),
   mode: word.pipe(z.enum(['plan', 'agent'])).optional(),
-};
-export const specialistsSchema = z.record(z.string(), section(specialistShape));
+  tools: names.optional(),
+  taskKinds: names.optional(),
+  capabilities: names.optional(),
+  escalateTo: text.optional(),
+});
+export const specialistsSchema = z.record(z.string(), specialistSchema);
+export type Specialist = z.infer<typeof specialistSchema>;
 
-const workflowShape = {
+export const toolPacks = ['engineering', 'research', 'memory'];
+
+const workflowStepSchema = z.preprocess(
+  (step) => (typeof step === 'string' ? { specialist: step } : step),
+  section({
+    id: required.optional(),
+    specialist: required.optional(),
+    backend: text.optional(),
+    task: text.optional(),
+    needs: names.optional(),
+    gate: word.pipe(z.enum(['approve', 'record'])).optional(),
+  }).refine(
+    ({ specialist, gate }) => Boolean(specialist) !== Boolean(gate),
+    'needs a specialist or a gate, and not both',
+  ),
+);
+const workflowSchema = section({
   description: required,
   mode: word.optional(),
-  steps: z.array(section({ specialist: required, backend: text.optional() })).min(1, 'is empty'),
-};
-export const workflowsSchema = z.record(z.string(), section(workflowShape));
+  steps: z.array(workflowStepSchema).min(1, 'is empty').max(limits.stepsPerWorkflow),
+});
+export const workflowsSchema = z.record(z.string(), workflowSchema);
+export type Workflow = z.infer<typeof workflowSchema>;
+
+const scalar = z.union([z.string(), z.number(), z.boolean()], 'must be text').transform(String);
+export const toolServerSchema = section({
+  command: required.optional(),
+  args: z.array(scalar).optional(),
+  env: z.record(z.string(), scalar).optional(),
+  url: httpUrl.optional(),
+  transport: word.pipe(z.enum(['stdio', 'http', 'sse'])).optional(),
+  headers: z.record(z.string(), text).optional(),
+  safe: names.optional(),
+  local: flag.optional(),
+}).refine(({ command, url }) => Boolean(command) !== Boolean(url), 'needs a command or a url, and not both');
+export type ToolServer = z.infer<typeof toolServerSchema>;
 
 const seatSchema = z.preprocess(
   (seat) => (typeof seat === 'string' ? { backend: seat } : seat),
@@ -163,11 +199,25 @@ export const configSchema = section({
   backends: z.record(z.string(), backendSchema).default({}),
   specialists: specialistsSchema.default({}),
   workflows: workflowsSchema.default({}),
+  toolServers: z.record(z.string(), toolServerSchema).default({}),
+  team: section({
+    planner: required.optional(),
+    coders: names.optional(),
+    reviewer: required.optional(),
+    testCommand: text.optional(),
+    maxReworks: countOrZero.optional(),
+    parallel: count.optional(),
+    gitTrail: flag.optional(),
+    watch: names.optional(),
+  }).optional(),
+  budget: section({ turns: count.optional(), tokens: count.optional(), seconds: count.optional() }).optional(),
+  research: section({ searchUrl: baseUrl.optional(), privateHosts: names.optional() }).optional(),
+  embedding: section({ backend: required, model: text.optional() }).optional(),
   routing: section({ debateLocal: flag.optional(), classifier: text.optional() }).optional(),
   debate: section(debateShape).optional(),
   sandbox: section({ image: text.optional(), timeoutMs: count.optional() }).optional(),
   engines: section({
-    idleMs: z.union([z.literal([0, '0']).transform(() => 0), count]).optional(),
+    idleMs: countOrZero.optional(),
     memoryLimitMiB: count.optional(),
     images: section({ llamacpp: text.optional(), ollama: text.optional(), vllm: text.optional() }).optional(),
   }).optional(),

@@ -1,5 +1,12 @@
 import * as z from 'zod';
-import { actionSchemas, changeSetSchema, fileChangeSchema, sandboxSchema, ticketSchema } from './actions.ts';
+import {
+  actionSchemas,
+  changeSetSchema,
+  fileChangeSchema,
+  runActionSchema,
+  sandboxSchema,
+  ticketSchema,
+} from './actions.ts';
 import { fileNoteSchema } from './approvals.ts';
 import type { Procedure } from './operation.ts';
 
@@ -25,6 +32,8 @@ const editSchema = z.discriminatedUnion('kind', [
 export type Edit = z.infer<typeof editSchema>;
 
 const inSet = z.object({ changeSet: changeSetSchema });
+/** `author` is the step at work, whose own changes can then be told from the others'. */
+const byAuthor = inSet.extend({ author: z.string().optional() });
 const scan = inSet.extend({ path: path.default('.'), glob: z.string().optional(), limit: z.number() });
 const proposalSchema = z.object({ files: z.array(fileChangeSchema), notes: z.array(fileNoteSchema) });
 export type Proposal = z.infer<typeof proposalSchema>;
@@ -83,9 +92,34 @@ export const files = {
     name: 'edit_files',
     service,
     ...slow,
-    input: inSet.extend({ callId: z.string(), edits: z.array(editSchema) }),
+    input: byAuthor.extend({ callId: z.string(), edits: z.array(editSchema) }),
     output: done,
   },
+  /** What these steps changed, from before the first of them to after the last. Diffs end at `characters`. */
+  authored: {
+    name: 'authored_changes',
+    service,
+    ...slow,
+    input: inSet.extend({ authors: z.array(z.string()), characters: z.number() }),
+    output: z.array(z.object({ path, diff: z.string() })),
+  },
+  /** The start of each text file. It does not count as read. */
+  heads: {
+    name: 'file_heads',
+    service,
+    ...slow,
+    input: inSet.extend({ paths: z.array(path), characters: z.number() }),
+    output: z.array(z.object({ path, text: z.string() })),
+  },
+  /** The Markdown files in a folder's `plans/` that are not being written. */
+  plans: {
+    name: 'read_plans',
+    service,
+    input: z.object({ cwd: path }),
+    output: z.array(z.object({ path, text: z.string() })),
+  },
+  /** Fails, with the reason, if no git trail could be written there. */
+  checkTrail: { name: 'check_trail', service, input: z.object({ root: path }), output: done },
   /** Brings a change set up to date with the disk, for review.  */
   propose: {
     name: 'propose_changes',
@@ -110,14 +144,14 @@ export const files = {
     service,
     ...slow,
     input: z.object({ ticket: ticketSchema, action: z.union([actionSchemas.changes, actionSchemas.undo]) }),
-    output: z.object({ stale: z.array(path) }),
+    output: z.object({ stale: z.array(path), trail: z.string().optional().describe('What came of it.') }),
   },
   /** `folder` is the copy's path on the host. `readOnly` lists installed dependencies, which are not copied, and `hidden` the secret files among them. */
   makeScratch: {
     name: 'make_scratch',
     service,
     deadlineMs: 600_000,
-    input: inSet,
+    input: byAuthor,
     output: z.object({ id: z.string(), folder: path, readOnly: z.array(path), hidden: z.array(path) }),
   },
   /** Adds what a command changed in the copy to the change set, if `keep`, and removes the copy. Says what it did. */
@@ -139,10 +173,10 @@ export const settlementSchema = z.object({
   outcome: z.string(),
   /** Words for the model, which then takes another turn. */
   reply: z.string().optional(),
-  permit: z
-    .object({ ticket: ticketSchema, action: z.union([actionSchemas.command, actionSchemas.pullRequest]) })
-    .optional(),
+  permit: z.object({ ticket: ticketSchema, action: runActionSchema }).optional(),
   replacedBy: z.string().optional(),
+  /** The run's changes are in neither the draft nor the folder any more. */
+  discarded: z.boolean().optional(),
 });
 export type Settlement = z.infer<typeof settlementSchema>;
 
@@ -156,16 +190,20 @@ export const approvalProcedures = {
       id: z.uuid(),
       threadId: z.string(),
       runId: z.string(),
-      wanted: z.union([
-        z.object({ kind: z.literal('changes'), changeSet: changeSetSchema }),
-        actionSchemas.command,
-        actionSchemas.pullRequest,
-      ]),
+      wanted: z.union([actionSchemas.changes.omit({ writeId: true, files: true }), runActionSchema]),
       warning: z.string().optional(),
     }),
     output: z.object({ summary: z.string().optional(), ticket: ticketSchema.optional() }),
   },
   settle: { name: 'settle_approval', service: 'router', input: settlementSchema, output: done },
+  /** For a run that is under way. False if the replica does not hold it. */
+  settleHeld: {
+    name: 'settle_held',
+    service: 'router',
+    perReplica: true,
+    input: settlementSchema,
+    output: z.boolean(),
+  },
   chooseSandbox: {
     name: 'choose_sandbox',
     service: 'engine-manager',

@@ -15,6 +15,10 @@ export const limits = {
   pendingApprovals: 50,
   modelTurnsPerStep: 40,
   stepsPerRun: 500,
+  /** So that each has room for its fallbacks and reworks. */
+  stepsPerWorkflow: 200,
+  tasksPerPlan: 60,
+  planCharacters: 200_000,
   debateSeats: 8,
   debateRounds: 5,
   logoBytes: 512 * 1024,

@@ -26,6 +26,8 @@ export interface Operation extends Procedure {
   destructive?: true;
   /** It may reach a model outside this machine. */
   asksModels?: true;
+  /** Its result is a run. Over MCP, one that has failed is an error. */
+  reportsRun?: true;
   /** `:name` segments are input fields. The rest is the query of a GET or DELETE, or the body of a POST. */
   route: `${'GET' | 'POST' | 'DELETE'} /api/${string}`;
 }

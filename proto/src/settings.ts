@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { backendTypeSchema } from './backends.ts';
-import { specialistsSchema, workflowsSchema } from './config.ts';
+import { specialistsSchema, toolServerSchema, workflowsSchema } from './config.ts';
+import { budgetSchema } from './runs.ts';
 import { servingSchema } from './serving.ts';
 
 /** A backend with its defaults applied and its key looked up. */
@@ -43,6 +44,21 @@ export const shareSchemas = {
     backends: z.array(backendSettingsSchema),
     specialists: specialistsSchema,
     workflows: workflowsSchema,
+    /** The specialists that the config does not mention. */
+    builtIn: z.array(z.string()),
+    /** Without the arguments and environment of those that are programs. */
+    toolServers: z.record(z.string(), toolServerSchema),
+    team: z.object({
+      planner: z.string(),
+      coders: z.array(z.string()),
+      reviewer: z.string(),
+      maxReworks: z.number(),
+      parallel: z.number(),
+      gitTrail: z.boolean(),
+    }),
+    budget: budgetSchema,
+    research: z.object({ searchUrl: z.string().optional(), privateHosts: z.array(z.string()) }),
+    embedding: z.object({ backend: z.string(), model: z.string().optional() }).optional(),
     hasDefaultFolder: z.boolean(),
     routing: z.object({ debateLocal: z.boolean(), classifier: z.string().optional() }),
     debate: z.object({
@@ -67,6 +83,7 @@ export const shareSchemas = {
     variables: z.record(z.string(), z.string()),
     /** For a late-infer compile alone. */
     hfToken: z.string().optional(),
+    toolServers: z.record(z.string(), toolServerSchema),
     /** The program of each `claude-cli` backend. */
     claudeCommands: z.record(z.string(), z.string()),
     sandbox: z.object({ image: z.string().optional(), timeoutMs: z.number() }),

@@ -46,7 +46,7 @@ export const streams = {
   runCommand: {
     name: 'run_command',
     service: 'engine-manager',
-    input: z.object({ ticket: ticketSchema, action: actionSchemas.command }),
+    input: z.object({ ticket: ticketSchema, action: actionSchemas.command, author: z.string().optional() }),
     output: z.custom<{ text: string } | { succeeded: boolean; ending: string }>(),
   },
   /** What it waits for, then where the model is. It stays loaded until the reader leaves. */
@@ -55,6 +55,13 @@ export const streams = {
     service: 'engine-manager',
     input: z.object({ backend: z.string() }),
     output: z.custom<{ waitingFor: string } | ModelAddress>(),
+  },
+  /** Null once it has started, then its JSON-RPC messages. It runs until the reader leaves. */
+  toolServer: {
+    name: 'tool_server',
+    service: 'engine-manager',
+    input: z.object({ server: z.string(), session: z.string() }),
+    output: z.unknown(),
   },
   /** The lines that Claude Code prints. The program is looked up by backend, so that the router cannot name one. */
   runClaude: {

@@ -27,9 +27,9 @@ export const messageSchema = z.object({
   hasLogo: z.boolean().optional(),
   logoUrl: z.string().optional(),
   phase: z
-    .enum(['single', 'debate', 'synthesis', 'control', 'approval'])
+    .enum(['single', 'debate', 'synthesis', 'control', 'approval', 'task', 'check', 'gate', 'report'])
     .optional()
-    .describe('A `debate` message is a draft, not the answer.'),
+    .describe('A `debate` message is a draft, and `task`, `check` and `gate` lead up to a `report`.'),
   round: z.number().optional(),
   stance: z.string().optional(),
   routeReason: z.string().optional().describe('Why the message went to these speakers.'),
@@ -98,6 +98,7 @@ export const threadSummarySchema = z.object({
   workspaceDir: z.string().optional().describe('The folder that the last message was about. Empty if none is wanted.'),
   busy: z.boolean(),
   localOnly: z.boolean().describe('It holds device output, so only local backends may answer.'),
+  isChat: z.boolean().describe('False for the thread of a dispatch, workflow or team, which list_runs shows.'),
   fromGuest: z.boolean().describe('Guests at the same address can read it.'),
   fromClient: z.boolean().describe('The holder of a client key started it, and can read it.'),
   lastRunId: z.string(),

@@ -118,7 +118,7 @@ describe('one declaration', () => {
     };
     for (const operation of operationsByName.values()) {
       const { method, path } = routeOf(operation);
-      expect(paths[path.replace(/:(\w+)/, '{$1}')]?.[method.toLowerCase()]).toMatchObject({
+      expect(paths[path.replaceAll(/:(\w+)/g, '{$1}')]?.[method.toLowerCase()]).toMatchObject({
         operationId: operation.name,
       });
     }
@@ -145,6 +145,12 @@ describe('one declaration', () => {
       token: '',
       approval_id: other.pendingApproval?.id,
       decision: 'approve',
+      specialist: 'builder',
+      workflow: 'review-only',
+      task: 'Hi',
+      goal: 'Hi',
+      query: 'Hi',
+      position: 1,
     };
     const inner = mkdirSync(join(workspace, 'inner'), { recursive: true });
     const particular: Record<string, object> = {
@@ -154,9 +160,9 @@ describe('one declaration', () => {
     };
     const guest = await stack.mcp();
     const last = ['undo_changes', 'chat_delete'];
-    // Those that need a Hub or an engine  are called in the tests of local models, and `call` checks every result.
+    // Those that need a Hub, an engine or a run in some state are called in tests of their own, and `call` checks every result.
     const needsModels =
-      /^(start|stop|remove|delete|pull)_(?!allowed)|^(fit_model|download_local_model|control_download)$/;
+      /^(start|stop|remove|delete|pull)_(?!allowed)|^(fit_model|download_local_model|control_download|retry_run|record_execution)$/;
     const names = (Object.keys(operations) as (keyof typeof operations)[])
       .filter((name) => !needsModels.test(name))
       .sort((a, b) => last.indexOf(a) - last.indexOf(b));

@@ -102,7 +102,9 @@ test('results fit their declared schemas, and only tools that read are marked so
     expect(tools.filter(({ outputSchema }) => !outputSchema)).toEqual([]);
     const reading = tools.filter(({ annotations }) => annotations?.readOnlyHint).map(({ name }) => name);
     expect(reading).toEqual(
-      tools.map(({ name }) => name).filter((name) => /^(list|get|recommend|fit)_|_(get|list|status)$/.test(name)),
+      tools
+        .map(({ name }) => name)
+        .filter((name) => /^(list|get|recommend|fit|search)_|_(get|list|status)$/.test(name)),
     );
     // The client checks each against the schema that it has listed.
     expect((await client.callTool(hello)).structuredContent).toMatchObject({ busy: false });

@@ -188,7 +188,8 @@ export class ScriptedHub {
       let chunk = body.subarray(sent, sent + step);
       if (fault && sent + step >= body.length / 2) {
         if (fault === 'stall') return;
-        if (fault === 'drop') return response.destroy();
+        // Not at once, or what the client has yet to read would be lost with the connection.
+        if (fault === 'drop') return sleep(1000).then(() => response.destroy());
         [chunk, fault] = [Buffer.from(chunk.map((byte) => ~byte)), undefined];
       }
       this.bytesSent += chunk.length;

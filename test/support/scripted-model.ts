@@ -40,6 +40,11 @@ export class ScriptedModel {
   readonly chats: ReceivedChat[] = [];
   /** Of every request, chat or not. */
   readonly seenHeaders: IncomingHttpHeaders[] = [];
+  /** Answers when no script is left. */
+  respond: ((body: ReceivedChat['body']) => Script) | undefined;
+  /** An embedding says which of these a text matches. Unset, embeddings are refused. */
+  meanings: RegExp[] | undefined;
+  readonly embedded: string[] = [];
   readonly #scripts: Script[] = [];
   readonly #server = createServer({ noDelay: true }, (request, response) => void this.#serve(request, response));
 
@@ -63,7 +68,8 @@ export class ScriptedModel {
   }
 
   reset() {
-    for (const list of [this.#scripts, this.chats, this.seenHeaders]) list.length = 0;
+    for (const list of [this.#scripts, this.chats, this.seenHeaders, this.embedded]) list.length = 0;
+    this.respond = this.meanings = undefined;
   }
 
   async stop() {
@@ -77,6 +83,18 @@ export class ScriptedModel {
     if (request.method === 'GET') {
       const page = this.#pages()[path.replace(/\?.*/, '')];
       response.writeHead(page ? 200 : 404, { 'content-type': 'application/json' }).end(JSON.stringify(page ?? {}));
+      return;
+    }
+    if (path.endsWith('/embeddings')) {
+      const { input } = (await json(request)) as { input: string[] };
+      this.embedded.push(...input);
+      const data = input.map((text, index) => ({
+        index,
+        embedding: this.meanings?.map((meaning) => Number(meaning.test(text))),
+      }));
+      response
+        .writeHead(this.meanings ? 200 : 501, { 'content-type': 'application/json' })
+        .end(JSON.stringify({ data }));
       return;
     }
     const released = Promise.withResolvers<undefined>();
@@ -94,9 +112,10 @@ export class ScriptedModel {
       chat.release();
     });
     this.chats.push(chat);
-    const script = this.#scripts.shift() ?? {
-      text: ['You said: ', String(body.messages.at(-1)?.content).slice(0, 200)],
-    };
+    const script = this.#scripts.shift() ??
+      this.respond?.(body) ?? {
+        text: ['You said: ', String(body.messages.at(-1)?.content).slice(0, 200)],
+      };
     await perform(script, chat, response, released.promise);
   }
 

@@ -14,7 +14,10 @@ export function useScriptedPanel() {
     ...({} as Record<Name, ScriptedModel> & { stack: Stack }),
 
     /** Rewrites the config, which also ends every rest. A backend is named after its server; `cloud` is `sky`. */
-    async configure(backends: Partial<Record<Name, object>>, rest: object = {}) {
+    async configure(
+      backends: Partial<Record<Name, object>>,
+      rest: { workflows?: object } & Record<string, unknown> = {},
+    ) {
       const mark = `config-${++generation}`;
       const entries = Object.entries(backends).map(([name, extra]) => [
         name === 'cloud' ? 'sky' : name,
@@ -25,8 +28,8 @@ export function useScriptedPanel() {
           ...extra,
         },
       ]);
-      const workflows = { [mark]: { description: mark, steps: [{ specialist: mark }] } };
-      world.stack.writeConfig(stringify({ backends: Object.fromEntries(entries) as object, workflows, ...rest }));
+      const workflows = { [mark]: { description: mark, steps: [{ specialist: mark }] }, ...rest.workflows };
+      world.stack.writeConfig(stringify({ backends: Object.fromEntries(entries) as object, ...rest, workflows }));
       await eventually(async () => {
         const { workflows: listed, config } = await world.stack.call('list_agents', {});
         if (listed[0]?.id !== mark) throw new Error(`The config is not in force: ${JSON.stringify(config)}`);

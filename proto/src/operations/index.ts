@@ -17,6 +17,21 @@ import {
   set_hf_token,
 } from './models.ts';
 import {
+  dispatch,
+  follow_up,
+  get_run,
+  get_run_log,
+  get_step,
+  list_runs,
+  record_execution,
+  retry_run,
+  route_task,
+  run_team,
+  run_workflow,
+  search_runs,
+} from './runs.ts';
+import {
+  check_tools,
   health_check,
   list_agents,
   late_infer_status,
@@ -28,6 +43,7 @@ import {
 export type { ClientKey, Usage } from './admin.ts';
 export type { Decision } from './approvals.ts';
 export { threadsPerPage } from './chat.ts';
+export type { RunTerms } from './runs.ts';
 export type { Spawn } from './engines-by-name.ts';
 export type { Asked, VllmStatus } from './model-fields.ts';
 export { fitInWords, type ModelRow } from './models.ts';
@@ -38,8 +54,21 @@ export const operations = {
   chat_list,
   chat_delete,
   cancel_run,
+  dispatch,
+  follow_up,
+  run_workflow,
+  run_team,
+  route_task,
+  get_run,
+  list_runs,
+  get_step,
+  get_run_log,
+  retry_run,
+  record_execution,
+  search_runs,
   list_agents,
   health_check,
+  check_tools,
   list_hardware,
   ollama_status,
   llamacpp_status,

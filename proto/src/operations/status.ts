@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { anyone } from '../callers.ts';
 import { backendStatusSchema, catalogSchema } from '../backends.ts';
 import { configStatusSchema } from '../config.ts';
+import { problemSchema } from '../errors.ts';
 import { limits } from '../limits.ts';
 import { hardwareSchema } from '../hardware.ts';
 import { engineStatusSchema, writePolicySchema } from '../machine.ts';
@@ -68,6 +69,20 @@ export const late_infer_status = {
   description: 'Check whether late-infer is running on this machine, with which model and on which device.',
   input: engineAddress,
   output: engineStatusSchema,
+} as const satisfies Operation;
+
+export const check_tools = {
+  name: 'check_tools',
+  asksModels: true,
+  service: 'router',
+  route: 'POST /api/check-tools',
+  callers: ['owner'],
+  description: 'Try each tool server, the web search and the embedder of the config.',
+  input: nothing,
+  output: z.array(
+    z.object({ setting: z.string(), tools: z.array(z.string()).optional(), problem: problemSchema.optional() }),
+  ),
+  deadlineMs: 130_000,
 } as const satisfies Operation;
 
 export const health_check = {

@@ -25,6 +25,7 @@ import { Survey } from './lifecycle/survey.ts';
 import { Watch } from './lifecycle/watch.ts';
 import { ContainerRunner } from './runners/container-runner.ts';
 import { HostRunner } from './runners/host-runner.ts';
+import { ToolServersController } from './tool-servers/tool-servers.controller.ts';
 
 const settings: Provider = {
   provide: SettingsFeed,
@@ -33,7 +34,11 @@ const settings: Provider = {
 };
 
 /** What starts programs on the host, which a container cannot. */
-@Module({ controllers: [ClaudeController, HostController], providers: [settings, Spawner], exports: [Spawner] })
+@Module({
+  controllers: [ClaudeController, HostController, ToolServersController],
+  providers: [settings, Spawner],
+  exports: [Spawner],
+})
 class HostModule {}
 
 @Module({

@@ -15,13 +15,22 @@ import { PrismaClient } from './generated/client.ts';
 import { GrantsController } from './grants/grants.controller.ts';
 import { Grants } from './grants/grants.ts';
 import { OffLimits } from './paths/off-limits.ts';
+import { PlansController } from './plans/plans.controller.ts';
 import { ScratchController } from './scratch/scratch.controller.ts';
 import { Finder } from './search/finder.ts';
+import { Trails } from './trail/trails.ts';
 import { Writer } from './writes/writer.ts';
 import { WritesController } from './writes/writes.controller.ts';
 
 @Module({
-  controllers: [CapturesController, ChangesController, GrantsController, ScratchController, WritesController],
+  controllers: [
+    CapturesController,
+    ChangesController,
+    GrantsController,
+    PlansController,
+    ScratchController,
+    WritesController,
+  ],
   providers: [
     databaseProvider((adapter) => new PrismaClient({ adapter, errorFormat: 'minimal' })),
     ticketGateProvider,
@@ -30,6 +39,7 @@ import { WritesController } from './writes/writes.controller.ts';
     Drafts,
     Finder,
     Grants,
+    Trails,
     Writer,
   ],
 })

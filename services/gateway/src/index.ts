@@ -6,6 +6,7 @@ import { databaseProvider } from '@orchestrator/common/database';
 import { Access } from './access/access.ts';
 import { ClientKeys } from './access/client-keys.ts';
 import { advertise } from './advertise.ts';
+import { Allowances } from './approvals/allowances.ts';
 import { ApprovalStore } from './approvals/approval.store.ts';
 import { Approvals } from './approvals/approvals.ts';
 import { AuditLog } from './approvals/audit-log.ts';
@@ -33,6 +34,9 @@ import { OpenAiController } from './openai/openai.controller.ts';
 import { Dispatcher } from './operations/dispatcher.ts';
 import { Threads } from './operations/threads.ts';
 import { RestController } from './rest/rest.controller.ts';
+import { PlanWatch } from './runs/plan-watch.ts';
+import { RunLogController } from './runs/run-log.controller.ts';
+import { Runs } from './runs/runs.ts';
 import { SettingsController } from './settings/settings.controller.ts';
 import { Settings } from './settings/settings.ts';
 
@@ -47,10 +51,12 @@ export { type Doors, GatewayOptions };
     ModelsController,
     RequestsController,
     RestController,
+    RunLogController,
     SettingsController,
   ],
   providers: [
     Access,
+    Allowances,
     Approvals,
     ApprovalStore,
     AuditLog,
@@ -65,6 +71,8 @@ export { type Doors, GatewayOptions };
     ModelActions,
     ModelListings,
     ModelRequests,
+    PlanWatch,
+    Runs,
     StartPlanner,
     Settings,
     Threads,

@@ -17,17 +17,36 @@ import { Slots } from './calls/slots.ts';
 import { UsageLedger } from './calls/usage-ledger.ts';
 import { CompletionsController } from './completions/completions.controller.ts';
 import { PrismaClient } from './generated/client.ts';
+import { OrdersController } from './orders/orders.controller.ts';
+import { Orders } from './orders/orders.ts';
 import { ControlAnswers } from './routing/control-answers.ts';
 import { Router } from './routing/router.ts';
 import { Executor } from './runs/executor.ts';
+import { RecordsController } from './runs/records.controller.ts';
+import { RunRecords } from './runs/run-records.ts';
 import { RunStore } from './runs/run.store.ts';
 import { RunsController } from './runs/runs.controller.ts';
+import { Embedder } from './search/embedder.ts';
+import { Passages } from './search/passages.ts';
+import { Search } from './search/search.ts';
 import { ThreadStore } from './threads/thread.store.ts';
 import { ThreadsController } from './threads/threads.controller.ts';
 import { ThreadsService } from './threads/threads.service.ts';
+import { ToolChecksController } from './tools/tool-checks.controller.ts';
+import { ToolServers } from './tools/tool-servers.ts';
+import { Toolboxes } from './tools/toolboxes.ts';
 
 @Module({
-  controllers: [CallsController, CatalogController, CompletionsController, RunsController, ThreadsController],
+  controllers: [
+    CallsController,
+    CatalogController,
+    CompletionsController,
+    OrdersController,
+    RecordsController,
+    RunsController,
+    ThreadsController,
+    ToolChecksController,
+  ],
   providers: [
     databaseProvider((adapter) => new PrismaClient({ adapter, errorFormat: 'minimal' })),
     { provide: SettingsFeed, inject: [Bus], useFactory: (bus: Bus) => new SettingsFeed(bus, 'router') },
@@ -47,6 +66,13 @@ import { ThreadsService } from './threads/threads.service.ts';
     RunStore,
     ThreadStore,
     ThreadsService,
+    Embedder,
+    Orders,
+    Passages,
+    RunRecords,
+    Search,
+    Toolboxes,
+    ToolServers,
   ],
 })
 class RouterModule {}

@@ -67,7 +67,7 @@
     <ChangedFiles {approval} {action} {leftOut} />
   {:else if action.kind === 'command'}
     <pre><code>{revealed(action.command)}</code></pre>
-    <p class="muted">{whereItRuns(action)} What it changes there joins the draft, for you to review.</p>
+    <p class="muted">{whereItRuns(action)}</p>
   {:else if action.kind === 'download' || action.kind === 'delete_model'}
     <p class="muted">{revealed(action.dest)}</p>
   {:else if action.kind === 'grant' && status === 'pending'}

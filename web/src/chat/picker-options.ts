@@ -18,7 +18,9 @@ const modes: Option[] = [
 
 export function optionsFor(catalog: Catalog | undefined, chosen: Choice, expanded: string | undefined): Option[] {
   const { backends = [], specialists = [] } = catalog ?? {};
-  const usable = specialists.filter(({ backendReady, fallbackReady }) => backendReady || fallbackReady);
+  const usable = specialists.filter(
+    ({ builtIn, backendReady, fallbackReady }) => !builtIn && (backendReady || fallbackReady),
+  );
   return [
     ...modes,
     ...backends.filter(({ ready }) => ready).flatMap((backend) => modelsOf(backend, chosen, expanded === backend.id)),

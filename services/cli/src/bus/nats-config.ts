@@ -10,6 +10,7 @@ import {
   operations,
   type Procedure,
   procedures,
+  runProcedures,
   type ServiceName,
   store,
   streams,
@@ -49,6 +50,7 @@ const mayPublish: Record<ServiceName, string[]> = {
       operations.list_allowed_dirs,
     ),
     ...subjectsOf(files.chooseFolder, files.origin, files.list, files.search, files.read, files.edit),
+    ...subjectsOf(files.heads, files.authored, files.checkTrail, streams.toolServer, runProcedures.tellToolServer),
   ],
   'engine-manager': [
     'router.engines_changed',

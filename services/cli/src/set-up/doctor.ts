@@ -2,7 +2,7 @@ import { styleText } from 'node:util';
 import { revealed } from '@orchestrator/proto';
 import type { Setup } from '../setup.ts';
 import { backends } from './checks/backends.ts';
-import { configFile, hubToken, names } from './checks/config.ts';
+import { configFile, hubToken, names, tools } from './checks/config.ts';
 import { grantedFolders, modelStore, stateFolder } from './checks/folders.ts';
 import { engines, hardware, sandbox } from './checks/machine.ts';
 import { natsServer, node, port, services, traces } from './checks/stack.ts';
@@ -22,6 +22,7 @@ const checks: Record<string, Check> = {
   services,
   backends,
   names,
+  tools,
   hardware,
   store: modelStore,
   engines,

@@ -89,6 +89,6 @@ function notRunnable(command: string, code: string): OrchestratorError {
   return new OrchestratorError(
     'backend_failed',
     `Claude Code cannot be run as \`${command}\` (${code}).`,
-    'Install it, or give its path in `command`. It needs `npm start`: a container cannot run it.',
+    'Install it, or give its path in `command`. ',
   );
 }

@@ -49,7 +49,7 @@ export class CommandsController implements OnModuleDestroy {
   }
 
   private async run(
-    { ticket, action }: Input<typeof streams.runCommand>,
+    { ticket, action, author }: Input<typeof streams.runCommand>,
     { caller, signal, emit }: StreamCall<Output<typeof streams.runCommand>>,
   ): Promise<void> {
     this.gate.redeem(ticket, action);
@@ -62,7 +62,7 @@ export class CommandsController implements OnModuleDestroy {
       );
     }
     const { timeoutMs } = (await this.settings.current()).sandbox;
-    const scratch = await this.bus.call(files.makeScratch, { changeSet }, { caller });
+    const scratch = await this.bus.call(files.makeScratch, { changeSet, author }, { caller });
     const overLimit = new AbortController();
     const timer = setTimeout(() => overLimit.abort(`It was stopped after ${String(timeoutMs / 1000)} s.`), timeoutMs);
     let printed = 0;
@@ -86,7 +86,10 @@ export class CommandsController implements OnModuleDestroy {
       })
       .finally(() => clearTimeout(timer));
     // What a command that was cut off has written may be half done.
-    const changes = await this.bus.call(files.endScratch, { id: scratch.id, keep: !job.signal.aborted });
+    const changes = await this.bus.call(files.endScratch, {
+      id: scratch.id,
+      keep: !job.signal.aborted && !action.keepsNothing,
+    });
     const ending = overLimit.signal.aborted ? String(overLimit.signal.reason) : `Exit code ${String(exitCode)}.`;
     emit({ succeeded: exitCode === 0, ending: `${ending}\n${changes}`.trim() });
   }

@@ -18,7 +18,8 @@ import { blobOf } from './draft.ts';
 import { Drafts } from './drafts.ts';
 import { makeEdit } from './make-edit.ts';
 import { propose, settle } from './propose.ts';
-import { readLines } from './read-lines.ts';
+import { readHeads, readLines } from './read-lines.ts';
+import { changesBy } from './revisions.ts';
 
 /** What a model's tools do. None of it writes to a workspace. */
 @Controller()
@@ -46,11 +47,40 @@ export class ChangesController {
   }
 
   @Handles(files.edit)
-  async edit({ changeSet, callId, edits }: Input<typeof files.edit>, caller: Caller): Promise<true> {
-    await this.drafts.change(changeSet, caller, callId, async (draft) => {
+  async edit({ callId, edits, ...authored }: Input<typeof files.edit>, caller: Caller): Promise<true> {
+    await this.drafts.change(authored, caller, callId, async (draft) => {
       for (const edit of edits) await makeEdit(draft, edit);
     });
     return true;
+  }
+
+  @Handles(files.heads)
+  heads(
+    { changeSet, paths, characters }: Input<typeof files.heads>,
+    caller: Caller,
+  ): Promise<Output<typeof files.heads>> {
+    return this.drafts.use(changeSet, caller, (draft) => readHeads(draft, paths, characters));
+  }
+
+  @Handles(files.authored)
+  async authored(
+    { changeSet, authors, characters }: Input<typeof files.authored>,
+    caller: Caller,
+  ): Promise<Output<typeof files.authored>> {
+    const changes = await this.drafts.use(changeSet, caller, ({ db }) => changesBy(db, changeSet, authors));
+    const diffs: Output<typeof files.authored> = [];
+    let room = characters;
+    for (const change of changes) {
+      const diff =
+        room > 0
+          ? unifiedDiff(change, ...(await this.contentsOf(change)))
+              .slice(0, room)
+              .toWellFormed()
+          : '';
+      room -= diff.length;
+      diffs.push({ path: change.path, diff });
+    }
+    return diffs;
   }
 
   @Handles(files.propose)

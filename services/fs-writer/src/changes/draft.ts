@@ -9,9 +9,15 @@ export async function blobOf(db: PrismaClient, digest: string | null): Promise<B
   return digest === null ? null : Buffer.from((await db.blob.findUniqueOrThrow({ where: { digest } })).bytes);
 }
 
+export function changeSetId({ threadId, root }: ChangeSetRef): string {
+  return derivedId(threadId, root);
+}
+
 /** A granted folder as a thread sees it: the disk, under the thread's changes. It lives for one transaction. */
 export class Draft {
   readonly root: string;
+  /** The step whose edits these are. */
+  author: string | undefined;
   private readonly changes: Map<string, Change>;
 
   private constructor(
@@ -24,7 +30,7 @@ export class Draft {
   }
 
   static async open(db: PrismaClient, { threadId, root }: ChangeSetRef, offLimits: OffLimits): Promise<Draft> {
-    const id = derivedId(threadId, root);
+    const id = changeSetId({ threadId, root });
     const known = await db.changeSet.findUnique({ where: { id }, include: { changes: true } });
     return new Draft(
       db,
@@ -67,6 +73,7 @@ export class Draft {
   async put(path: string, bytes: Buffer | null, mode?: number | null, warning?: string): Promise<void> {
     const known = this.changes.get(path);
     const before = known ? known.before : await this.store(await this.content(path));
+    if (this.author) await this.revise(this.author, path, known ? known.after : before, bytes);
     await this.record(
       { path, before, mode: mode ?? known?.mode ?? null, warning: warning ?? known?.warning ?? null },
       bytes,
@@ -96,6 +103,20 @@ export class Draft {
   async noteRead(read: Omit<Read, 'changeSetId'>): Promise<void> {
     const key = { changeSetId: this.set.id, path: read.path };
     await this.db.read.upsert({ where: { changeSetId_path: key }, create: { ...read, ...key }, update: read });
+  }
+
+  /** Removes all trace of it. */
+  async discard(): Promise<void> {
+    const revisions = await this.db.revision.findMany({ where: { changeSetId: this.set.id } });
+    await this.db.changeSet.delete({ where: { id: this.set.id } });
+    for (const held of [...this.changes.values(), ...revisions]) await this.release(held);
+  }
+
+  private async revise(author: string, path: string, before: string | null, bytes: Buffer | null): Promise<void> {
+    const after = await this.store(bytes);
+    await this.db.$executeRaw`
+      INSERT INTO Revision (changeSetId, author, path, before, after) VALUES (${this.set.id}, ${author}, ${path}, ${before}, ${after})
+      ON CONFLICT DO UPDATE SET after = excluded.after`;
   }
 
   private async record(
@@ -141,9 +162,10 @@ export class Draft {
   }
 
   /** A file that is edited ten times should not be kept ten times. */
-  private async release({ before, after }: Change): Promise<void> {
+  private async release({ before, after }: Pick<Change, 'before' | 'after'>): Promise<void> {
     await this.db.$executeRaw`
       DELETE FROM Blob WHERE digest IN (${before}, ${after}) AND NOT kept
-      AND NOT EXISTS (SELECT 1 FROM Change WHERE before = digest) AND NOT EXISTS (SELECT 1 FROM Change WHERE after = digest)`;
+      AND NOT EXISTS (SELECT 1 FROM Change WHERE before = digest) AND NOT EXISTS (SELECT 1 FROM Change WHERE after = digest)
+      AND NOT EXISTS (SELECT 1 FROM Revision WHERE before = digest) AND NOT EXISTS (SELECT 1 FROM Revision WHERE after = digest)`;
   }
 }

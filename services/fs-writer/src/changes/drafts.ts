@@ -6,8 +6,13 @@ import { Grants } from '../grants/grants.ts';
 import { OffLimits } from '../paths/off-limits.ts';
 import { Draft } from './draft.ts';
 
-/** Only the last call before a crash is ever repeated. */
-const callsRemembered = 20;
+/** Only each step's last call before a crash is ever repeated. */
+const callsRemembered = 500;
+
+export interface Authored {
+  changeSet: ChangeSetRef;
+  author?: string | undefined;
+}
 
 @Injectable()
 export class Drafts {
@@ -25,7 +30,7 @@ export class Drafts {
 
   /** For work that changes the draft. A repeat of `callId`, as after a crash, does nothing. */
   change(
-    changeSet: ChangeSetRef,
+    { changeSet, author }: Authored,
     caller: Caller,
     callId: string,
     work: (draft: Draft) => Promise<void>,
@@ -33,6 +38,7 @@ export class Drafts {
     return this.use(changeSet, caller, async (draft) => {
       const callIds = draft.set.callIds as string[];
       if (callIds.includes(callId)) return;
+      draft.author = author;
       await work(draft);
       await draft.db.changeSet.update({
         where: { id: draft.set.id },
@@ -49,10 +55,7 @@ export class Drafts {
   async forget(threadId: string): Promise<void> {
     if (!(await this.database.hasRows('ChangeSet'))) return;
     for (const set of await this.database.read((db) => db.changeSet.findMany({ where: { threadId } }))) {
-      await this.shrink(set, async (draft) => {
-        for (const { path } of draft.all()) await draft.drop(path);
-        await draft.db.changeSet.delete({ where: { id: set.id } });
-      });
+      await this.shrink(set, (draft) => draft.discard());
     }
   }
 }

@@ -16,6 +16,24 @@ export function asText(path: string, bytes: Buffer | null): Decoded {
   return decoded;
 }
 
+/** Less those that are not there, not text, or not for a model. */
+export async function readHeads(
+  draft: Draft,
+  paths: string[],
+  characters: number,
+): Promise<Output<typeof files.heads>> {
+  const heads: Output<typeof files.heads> = [];
+  for (const path of paths) {
+    try {
+      const { text } = asText(path, await draft.content(draft.resolve(path)));
+      heads.push({ path, text: text.slice(0, characters).toWellFormed() });
+    } catch (error) {
+      if (!(error instanceof OrchestratorError)) throw error;
+    }
+  }
+  return heads;
+}
+
 /** Reads part of a file, and notes how much of it the model has now seen. */
 export async function readLines(draft: Draft, request: Input<typeof files.read>): Promise<Output<typeof files.read>> {
   const { startLine, lines: most = Infinity, characters = Infinity } = request;

@@ -3,18 +3,10 @@ import { mkdirSync, realpathSync, rmSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { Controller } from '@nestjs/common';
 import { Handles, ServiceContext } from '@orchestrator/common';
-import {
-  type Caller,
-  type ChangeSetRef,
-  files,
-  type Input,
-  limits,
-  OrchestratorError,
-  type Output,
-} from '@orchestrator/proto';
+import { type Caller, files, type Input, limits, OrchestratorError, type Output } from '@orchestrator/proto';
 import { readFromDisk } from '../changes/disk.ts';
 import { blobOf, type Draft } from '../changes/draft.ts';
-import { Drafts } from '../changes/drafts.ts';
+import { type Authored, Drafts } from '../changes/drafts.ts';
 import { OffLimits } from '../paths/off-limits.ts';
 import { type Overlay, ScratchCopy } from './scratch-copy.ts';
 
@@ -24,7 +16,7 @@ const executable = 0o100;
 /** Copies of a workspace for engine-manager to run commands in. */
 @Controller()
 export class ScratchController {
-  private readonly copies = new Map<string, { copy: ScratchCopy; changeSet: ChangeSetRef; caller: Caller }>();
+  private readonly copies = new Map<string, { copy: ScratchCopy; authored: Authored; caller: Caller }>();
   private readonly folder: string;
 
   constructor(
@@ -43,7 +35,7 @@ export class ScratchController {
 
   @Handles(files.makeScratch)
   async make(
-    { changeSet }: Input<typeof files.makeScratch>,
+    { changeSet, author }: Input<typeof files.makeScratch>,
     caller: Caller,
   ): Promise<Output<typeof files.makeScratch>> {
     const overlay = await this.drafts.use(changeSet, caller, async (draft) => {
@@ -62,7 +54,7 @@ export class ScratchController {
         'Mend that, then try again.',
       );
     });
-    this.copies.set(id, { copy, changeSet, caller });
+    this.copies.set(id, { copy, authored: { changeSet, author }, caller });
     const { stateDir, hostStateDir } = this.context.layout;
     return {
       id,
@@ -77,7 +69,7 @@ export class ScratchController {
     const made = this.copies.get(id);
     if (!made) return 'What it changed was lost in a restart.';
     this.copies.delete(id);
-    const { copy, changeSet, caller } = made;
+    const { copy, authored, caller } = made;
     try {
       const { written, removed } = keep ? await copy.changedPaths() : { written: [], removed: [] };
       const paths = [...removed, ...written];
@@ -85,7 +77,7 @@ export class ScratchController {
         return `It changed ${String(paths.length)} files, which is too many, so none was kept. Add build output to .gitignore.`;
       const notes: string[] = [];
       if (paths.length > 0) {
-        await this.drafts.change(changeSet, caller, id, async (draft) => {
+        await this.drafts.change(authored, caller, id, async (draft) => {
           for (const path of paths) notes.push(...(await take(draft, copy, path, removed.includes(path))));
           // The rest of what it did may depend on these, so the reviewer is told too.
           const lost = notes.find((note) => note.startsWith('Not kept'));

@@ -3,6 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { Bus, digestOf } from '@orchestrator/common';
 import {
   type Action,
+  actsDirectly,
   type Approval,
   type Asked,
   toProblem,
@@ -10,6 +11,7 @@ import {
   callerKey,
   type Decision,
   files,
+  holdsUpStep,
   type Input,
   limits,
   type Operations,
@@ -22,9 +24,7 @@ import { ApprovalStore, type Row, viewOf } from './approval.store.ts';
 import { FollowThrough } from './follow-through.ts';
 import { asPending, hostWarningOf } from './wording.ts';
 
-function actsDirectly(caller: Caller): boolean {
-  return caller.role === 'owner' || (caller.role === 'client' && caller.asksItself === true);
-}
+const plainYes: Decision = { decision: 'approve', leave_out: [], for_rest_of_run: false, confirm_unsandboxed: false };
 
 /** Who may ask for what, and who may decide it. */
 @Injectable()
@@ -83,8 +83,8 @@ export class Approvals {
       waiting.find((other) => digestOf(other.action) === digestOf(action)) ??
       (await this.store.add({ id: randomUUID(), action, caller }));
     if (!actsDirectly(caller)) return viewOf(row);
-    const yes = { decision: 'approve' as const, leave_out: [], for_rest_of_run: false, confirm_unsandboxed: false };
-    return this.decide(row.id, yes, caller).catch(async (error: unknown) => {
+
+    return this.decide(row.id, plainYes, caller).catch(async (error: unknown) => {
       // The caller hears of the refusal, so it should not be left waiting as well.
       await this.store.move(row, {
         from: { status: 'pending' },
@@ -105,7 +105,16 @@ export class Approvals {
   }
 
   async decide(id: string, decision: Decision, caller: Caller): Promise<Approval> {
-    const row = await this.decidable(id, caller);
+    return this.decideOn(await this.decidable(id, caller), decision, caller);
+  }
+
+  /** Open to whoever started the run, since a report of their own work permits nothing. */
+  async record(gate: Row, succeeded: boolean, output: string, caller: Caller): Promise<void> {
+    await this.decideOn(gate, { ...plainYes, decision: succeeded ? 'approve' : 'reject', comment: output }, caller);
+  }
+
+  private async decideOn(row: Row, decision: Decision, caller: Caller): Promise<Approval> {
+    const { id } = row;
     const status = decision.decision === 'approve' ? 'approved' : 'rejected';
     const terms = status === 'approved' && row.status === 'pending' ? termsOf(row, decision) : {};
     const comment = decision.comment || null;
@@ -147,7 +156,7 @@ export class Approvals {
   /** For a thread that is deleted, or a run that is stopped while it waits. True if anything was waiting. */
   async withdraw(where: { threadId: string } | { runId: string }, caller: Caller): Promise<boolean> {
     const rows = (await this.store.find({ ...where, status: 'pending' })).filter(
-      ({ action }) => 'threadId' in where || action.kind === 'command',
+      ({ action }) => 'threadId' in where || holdsUpStep(action),
     );
     for (const row of rows) {
       await this.store.move(row, {

@@ -4,6 +4,8 @@ import {
   type ActionOf,
   approvalProcedures,
   files,
+  holdsUpStep,
+  isRunAction,
   OrchestratorError,
   owner,
   type Settlement,
@@ -81,12 +83,18 @@ export class FollowThrough implements OnApplicationBootstrap, OnModuleDestroy {
   private async act(row: Row): Promise<Omit<Move, 'from'>> {
     const { action, status, comment } = row;
     if (status === 'rejected') {
-      if (action.kind === 'changes')
+      if (action.kind === 'changes' && !isSentBack(row))
         await this.bus.call(files.settle, { changeSet: action.changeSet, applied: [], refused: action.files });
-      return { to: { outcome: comment ? `Rejected: ${comment}` : 'Rejected.' } };
+      const word =
+        action.kind === 'gate' && action.records ? 'Recorded as failed' : isSentBack(row) ? 'Sent back' : 'Rejected';
+      return { to: { outcome: comment ? `${word}: ${comment}` : `${word}.` } };
     }
     if (action.kind === 'changes') return this.apply(row, action);
-    if (action.kind === 'command' || action.kind === 'pull_request' || action.kind === 'undo')
+    if (action.kind === 'gate') {
+      const word = action.records ? 'Recorded as done' : 'Approved';
+      return { to: { outcome: comment ? `${word}: ${comment}` : `${word}.` } };
+    }
+    if (isRunAction(action) || action.kind === 'undo')
       return { to: { outcome: row.standing ? 'Allowed for the rest of the run.' : 'Allowed.' } };
     if (action.kind !== 'grant' && action.kind !== 'revoke')
       return { to: { outcome: await this.models.act(row.id, action) }, event: 'done' };
@@ -100,11 +108,17 @@ export class FollowThrough implements OnApplicationBootstrap, OnModuleDestroy {
     const action = { ...proposed, files: proposed.files.filter(({ path }) => !leftOut.includes(path)) };
     const paths = action.files.map(({ path }) => path);
     const { changeSet } = action;
-    const { stale } = await this.bus.call(files.apply, { action, ticket: this.signer.issue(action) }, { caller });
+    const { stale, trail } = await this.bus.call(
+      files.apply,
+      { action, ticket: this.signer.issue(action) },
+      { caller },
+    );
     const refused = proposed.files.filter(({ path }) => leftOut.includes(path));
     await this.bus.call(files.settle, { changeSet, applied: stale.length === 0 ? action.files : [], refused });
     if (stale.length === 0) {
-      const outcome = `Applied to ${countOf(paths)}.${leftOut.length > 0 ? ` Left out: ${countOf(leftOut)}.` : ''}`;
+      const outcome = [`Applied to ${countOf(paths)}.`, leftOut.length > 0 && `Left out: ${countOf(leftOut)}.`, trail]
+        .filter(Boolean)
+        .join(' ');
       return { to: { outcome, warning: null }, event: 'done', detail: outcome };
     }
     const why = `${countOf(stale)} changed after the diff was made, so nothing was written.`;
@@ -168,22 +182,32 @@ export class FollowThrough implements OnApplicationBootstrap, OnModuleDestroy {
     throw error;
   }
 
-  private settlementOf({ id, runId, status, action, outcome, comment, replacedBy }: Row): Settlement {
+  private settlementOf(row: Row): Settlement {
+    const { id, runId, status, action, outcome, comment, replacedBy } = row;
     const settlement = {
       approvalId: id,
       runId: runId ?? '',
       event: status,
       outcome: outcome ?? '',
       replacedBy: replacedBy ?? undefined,
+      discarded: action.kind === 'changes' && (status === 'undone' || (status === 'rejected' && !isSentBack(row))),
+      reply: action.kind === 'gate' && status !== 'withdrawn' ? (outcome ?? '') : undefined,
     };
-    if (status === 'approved' && (action.kind === 'command' || action.kind === 'pull_request')) {
+    if (status === 'approved' && isRunAction(action)) {
       return { ...settlement, permit: { action, ticket: this.signer.issue(action, id) } };
     }
-    if (status !== 'rejected' || (!comment && action.kind !== 'command')) return settlement;
+    if (status !== 'rejected' || action.kind === 'gate' || (!comment && !holdsUpStep(action))) return settlement;
+    if (isSentBack(row))
+      return { ...settlement, reply: `The user has seen the changes, and asks for this:\n${comment ?? ''}` };
     const refusal =
       action.kind === 'changes'
         ? 'The user rejected your changes. They are discarded, and the files are as before.'
         : 'The user did not allow this.';
     return { ...settlement, reply: comment ? `${refusal} They said:\n${comment}` : refusal };
   }
+}
+
+/** The draft is kept, and the run works on it again. */
+function isSentBack({ action, comment }: Row): boolean {
+  return action.kind === 'changes' && action.revisable === true && Boolean(comment);
 }

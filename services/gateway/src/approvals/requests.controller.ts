@@ -2,14 +2,16 @@ import { isDeepStrictEqual } from 'node:util';
 import { Controller } from '@nestjs/common';
 import { Bus, digestOf, Handles, ServiceContext, TicketSigner } from '@orchestrator/common';
 import { approvalProcedures, type Caller, files, type Input, type Output } from '@orchestrator/proto';
+import { Allowances } from './allowances.ts';
 import { ApprovalStore } from './approval.store.ts';
-import { hostWarningOf } from './wording.ts';
+import { warningOf } from './wording.ts';
 
 /** Where a run puts what a model wants. Nothing on the bus can decide it. */
 @Controller()
 export class RequestsController {
   constructor(
     readonly context: ServiceContext,
+    private readonly allowances: Allowances,
     private readonly bus: Bus,
     private readonly signer: TicketSigner,
     private readonly store: ApprovalStore,
@@ -24,7 +26,7 @@ export class RequestsController {
     const [known] = await this.store.find({ id });
     if (known) return { summary: known.summary };
     if (wanted.kind === 'changes') {
-      const proposal = await this.bus.call(files.propose, wanted, { caller });
+      const proposal = await this.bus.call(files.propose, { changeSet: wanted.changeSet }, { caller });
       const [waiting] = await this.store.find({ threadId, root: wanted.changeSet.root, status: 'pending' });
       if (waiting?.action.kind === 'changes' && isDeepStrictEqual(waiting.action.files, proposal.files)) return {};
       if (proposal.files.length === 0) {
@@ -35,6 +37,7 @@ export class RequestsController {
       const action = { ...wanted, writeId: id, files: proposal.files };
       return { summary: (await this.store.add({ ...request, caller, action, files: proposal.notes })).summary };
     }
+    if (await this.allowances.covers(runId, wanted)) return { ticket: this.signer.issue(wanted, id) };
     const standing = (await this.store.find({ runId, standing: true, status: 'approved' })).find(
       ({ action }) => digestOf(action) === digestOf(wanted),
     );
@@ -47,7 +50,7 @@ export class RequestsController {
       });
       return { ticket: this.signer.issue(wanted, id) };
     }
-    const warning = [request.warning, hostWarningOf(wanted)].filter(Boolean).join(' ') || undefined;
+    const warning = [request.warning, warningOf(wanted)].filter(Boolean).join(' ') || undefined;
     return { summary: (await this.store.add({ ...request, caller, action: wanted, warning })).summary };
   }
 }

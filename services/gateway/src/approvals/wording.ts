@@ -27,6 +27,12 @@ export function summaryOf(action: Action): string {
       return `Run ${action.command.length > 200 ? `${action.command.slice(0, 200).toWellFormed()}…` : action.command}`;
     case 'pull_request':
       return `Open a pull request from ${action.branch} in ${action.repoUrl}`;
+    case 'tool':
+      return `Call ${action.tool} on the tool server ${action.server}`;
+    case 'web':
+      return `${action.by === 'search' ? 'Search the web for' : 'Fetch'} ${action.text}`;
+    case 'gate':
+      return `${action.step}: ${action.question}`;
     case 'download':
       return `Download ${action.modelId} (${sizeInWords(action.bytes / MiB)})${action.dest.endsWith(action.hfRepo.replace('/', '--')) ? '' : ` into ${action.dest}`}`;
     case 'pull':
@@ -64,6 +70,13 @@ function startInWords({ serving, fetches, pullsImage, replaces }: ActionOf<'star
   ]
     .filter(Boolean)
     .join('. ');
+}
+
+export function warningOf(action: Action): string | undefined {
+  if (action.kind === 'tool') return 'It acts outside the orchestrator, and cannot be undone.';
+  if (action.kind === 'web')
+    return 'The model wrote this after reading your files or memory. Check that it gives nothing away.';
+  return hostWarningOf(action);
 }
 
 /** Undefined unless the command would run outside a sandbox. */

@@ -7,7 +7,8 @@ const pullRequest = z.object({
   notes: z.string().optional().describe('What is known so far.'),
 });
 
-const polling = 'While the thread is busy, poll chat_get. The answer is the last message.';
+const polling =
+  'While it runs, poll get_run with wait. If it needs Approve, tell the user where; then report its summary.';
 
 function asPrompt(...paragraphs: string[]): { messages: [{ role: 'user'; content: { type: 'text'; text: string } }] } {
   return { messages: [{ role: 'user', content: { type: 'text', text: paragraphs.join('\n\n') } }] };
@@ -16,13 +17,11 @@ function asPrompt(...paragraphs: string[]): { messages: [{ role: 'user'; content
 export function addPrompts(mcp: McpServer): void {
   mcp.registerPrompt(
     'ship-feature',
-    { description: 'Plan a feature with several models, build it, and have it reviewed.', argsSchema: feature },
+    { description: 'Plan a feature, build it, and have it reviewed.', argsSchema: feature },
     ({ goal }) =>
       asPrompt(
         `Ship this feature:\n${goal}`,
-        `1. Ask chat_send for a plan, with pin "debate" and the relevant code in extra_context. ${polling}`,
-        '2. Build it.',
-        '3. Send the diff to the same thread for review, and fix what the review finds.',
+        `Call run_workflow with workflow "ship-feature", this as the task, and the project's folder as cwd. ${polling}`,
       ),
   );
   mcp.registerPrompt(
@@ -31,9 +30,7 @@ export function addPrompts(mcp: McpServer): void {
     ({ pr_url, notes }) =>
       asPrompt(
         `Troubleshoot this pull request:\n${pr_url}${notes ? `\n${notes}` : ''}`,
-        `1. Ask chat_send for a diagnosis, with pin "debate", pr_url, and the diff and failing checks in extra_context. ${polling}`,
-        '2. Fix the cause.',
-        '3. Send the new diff to the same thread for review.',
+        `Call run_workflow with workflow "troubleshoot-pr", pr_url, the project's folder as cwd, and the failing checks' output in extra_context. ${polling}`,
       ),
   );
 }

@@ -6,7 +6,15 @@ import {
   type ServerContext,
 } from '@modelcontextprotocol/server';
 import { type Logger, reportProblem, traced } from '@orchestrator/common';
-import { type Caller, operations, operationsByName, product, type Thread, threadSchema } from '@orchestrator/proto';
+import {
+  type Caller,
+  operations,
+  operationsByName,
+  product,
+  type Run,
+  type Thread,
+  threadSchema,
+} from '@orchestrator/proto';
 import type { Logos } from '../late/logos.ts';
 import { threadForLate } from '../late/thread-for-late.ts';
 import type { Call } from '../operations/call.ts';
@@ -54,7 +62,12 @@ export function createToolServer(
         dispatcher.run(operation, params.arguments ?? {}, call),
       );
       const shown = operation.output === threadSchema ? threadForLate(output as Thread, await logos.lookup()) : output;
-      return { ...asText(shown), ...(readsStructured && { structuredContent: structured(shown) }) };
+      const hasFailed = operation.reportsRun && (output as Partial<Run>).status === 'error';
+      return {
+        ...asText(shown),
+        ...(readsStructured && { structuredContent: structured(shown) }),
+        ...(hasFailed && { isError: true }),
+      };
     } catch (error) {
       return { ...asText(reportProblem(log, error)), isError: true };
     }

@@ -34,7 +34,9 @@ export class OpenAiController {
       'auto',
       'debate',
       ...ready.map(({ id }) => id),
-      ...specialists.filter(({ backendReady, fallbackReady }) => backendReady || fallbackReady).map(({ id }) => id),
+      ...specialists
+        .filter(({ builtIn, backendReady, fallbackReady }) => !builtIn && (backendReady || fallbackReady))
+        .map(({ id }) => id),
       ...ready.flatMap(({ id, local, discovered, modelChoices }) =>
         (local || discovered) && modelChoices.length > 1 ? modelChoices.map((model) => `${id}/${model}`) : [],
       ),

@@ -5,6 +5,8 @@ import type { OnText } from './call.ts';
 /** Enough of a closer's reply to tell an answer from a call for another round. */
 const closerOpening = 24;
 
+const leadUp = ['debate', 'approval', 'task', 'check', 'gate'];
+
 /** Picks the text of a run's answer out of its events, for a reader who can only be sent more text. Drafts are left out. */
 export class AnswerText {
   private current: { message: Message; sent: number } | undefined;
@@ -23,13 +25,7 @@ export class AnswerText {
 
   /** Also takes a stored message, in case events were lost. */
   see(message: Message, added?: string): void {
-    if (
-      message.role === 'user' ||
-      message.phase === 'debate' ||
-      message.phase === 'approval' ||
-      message.status === 'error'
-    )
-      return;
+    if (message.role === 'user' || leadUp.includes(message.phase ?? '') || message.status === 'error') return;
     const known = this.current?.message;
     if (added === undefined && known) {
       const stale = message.position < known.position || (message.id === known.id && isOpen(message) && !isOpen(known));

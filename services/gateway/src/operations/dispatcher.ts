@@ -21,6 +21,8 @@ import { Logos } from '../late/logos.ts';
 import { EnginesByName } from '../models/engines-by-name.ts';
 import { ModelListings } from '../models/model-listings.ts';
 import { ModelRequests } from '../models/model-requests.ts';
+import { PlanWatch } from '../runs/plan-watch.ts';
+import { Runs } from '../runs/runs.ts';
 import { Settings } from '../settings/settings.ts';
 import type { Call } from './call.ts';
 import { Threads } from './threads.ts';
@@ -28,7 +30,7 @@ import { Threads } from './threads.ts';
 /** The gateway's own operations, and those of the router to which it adds. */
 type OwnOperation = Extract<
   Operations[keyof Operations],
-  { service: 'gateway' } | { name: 'chat_get' | 'chat_delete' | 'cancel_run' }
+  { service: 'gateway' } | { name: 'chat_get' | 'chat_delete' | 'cancel_run' | 'get_run' | 'list_runs' }
 >;
 type OwnHandlers = { [O in OwnOperation as O['name']]: (input: Input<O>, call: Call) => Promise<Output<O>> };
 
@@ -41,6 +43,15 @@ export class Dispatcher {
     chat_delete: (input, call) => this.threads.delete(input, call),
     chat_approve: (input, call) => this.threads.approve(input, call),
     cancel_run: (input, call) => this.threads.cancel(input, call),
+    dispatch: (input, call) => this.runs.start({ kind: 'dispatch', input }, call),
+    follow_up: (input, call) => this.runs.start({ kind: 'follow_up', input }, call),
+    run_workflow: (input, call) => this.runs.workflow(input, call),
+    run_team: (input, call) => this.runs.team(input, call),
+    route_task: (input, call) => this.runs.route(input, call),
+    retry_run: (input, call) => this.runs.retry(input, call),
+    record_execution: (input, call) => this.runs.record(input, call),
+    get_run: (input, call) => this.runs.get(input, call),
+    list_runs: (input, call) => this.runs.list(input, call),
     list_agents: (_input, call) => this.listAgents(call),
     add_allowed_dir: (input, { caller }) => this.folders.add(input, caller),
     remove_allowed_dir: (input, { caller }) => this.folders.remove(input, caller),
@@ -91,6 +102,8 @@ export class Dispatcher {
   constructor(
     private readonly bus: Bus,
     private readonly threads: Threads,
+    private readonly runs: Runs,
+    private readonly planWatch: PlanWatch,
     private readonly approvals: Approvals,
     private readonly folders: FolderRequests,
     private readonly listings: ModelListings,
@@ -124,7 +137,9 @@ export class Dispatcher {
       this.bus.call(operations.ollama_status, {}, { caller }).catch(() => undefined),
       this.bus.call(operations.llamacpp_status, {}, { caller }).catch(() => undefined),
     ]);
-    const config = caller.role === 'owner' ? this.settings.status : undefined;
+    const { status } = this.settings;
+    const config =
+      caller.role === 'owner' ? { ...status, warnings: [...status.warnings, ...this.planWatch.warnings] } : undefined;
     const logoOf = await this.logos.lookup();
     const backends = catalog.backends.map((backend) => ({ ...backend, ...logoOf(backend.id) }));
     return { ...catalog, backends, writePolicy, localRuntime: { ollama, llamacpp }, config };

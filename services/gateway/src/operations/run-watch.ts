@@ -10,7 +10,7 @@ const recheckMs = 3000;
 /** Waits for a run at the gateway, so that no request on the bus outlives its short deadline. Make it before the run. */
 export class RunWatch {
   readonly close: () => void;
-  private news = Promise.withResolvers<unknown>();
+  private arrival = Promise.withResolvers<unknown>();
   private readonly answer: AnswerText | undefined;
 
   constructor(
@@ -18,16 +18,18 @@ export class RunWatch {
     hub: EventHub,
     private readonly runId: string,
     private readonly call: Call,
+    { everyChange = false } = {},
   ) {
     this.answer = call.onText && new AnswerText(call.onText);
     this.close = hub.listen({
       onEvent: (event) => {
         const about = 'message' in event ? event.message : event;
         if (!('runId' in about) || about.runId !== runId) return;
-        if (event.type === 'run.ended') this.news.resolve(undefined);
-        else this.answer?.read(event);
+        if (event.type === 'run.ended' || (everyChange && event.type === 'message.changed'))
+          this.arrival.resolve(undefined);
+        this.answer?.read(event);
       },
-      onGap: () => this.news.resolve(undefined),
+      onGap: () => this.arrival.resolve(undefined),
     });
   }
 
@@ -35,26 +37,50 @@ export class RunWatch {
     return messages.some((message) => message.runId === this.runId && isOpen(message));
   }
 
+  /** Resolves when the run may have moved on since the last call. */
+  async news(giveUpAt: number): Promise<void> {
+    const timer = setTimeout(this.arrival.resolve, Math.min(recheckMs, giveUpAt - Date.now()));
+    await this.arrival.promise;
+    clearTimeout(timer);
+    this.arrival = Promise.withResolvers();
+  }
+
+  async until<View>(
+    first: View,
+    isOpenStill: (view: View) => boolean,
+    read: (view: View) => Promise<View>,
+    giveUpAt: number,
+  ): Promise<View> {
+    let view = first;
+    while (isOpenStill(view) && Date.now() < giveUpAt && !this.call.isGone()) {
+      await this.news(giveUpAt);
+      view = await read(view);
+    }
+    return view;
+  }
+
   /** The thread once the run has ended, or as it stands when the time is up or the caller has gone. */
   async outcome(started: Thread, giveUpAt: number): Promise<Thread> {
-    let thread = started;
-    while (this.isAnswering(thread) && Date.now() < giveUpAt && !this.call.isGone()) {
-      const timer = setTimeout(this.news.resolve, Math.min(recheckMs, giveUpAt - Date.now()));
-      await this.news.promise;
-      clearTimeout(timer);
-      this.news = Promise.withResolvers();
-      thread = await reread(this.bus, thread, this.call);
-    }
+    const thread = await this.until(
+      started,
+      (known) => this.isAnswering(known),
+      (known) => reread(this.bus, known, this.call),
+      giveUpAt,
+    );
     const last = thread.messages.findLast(({ runId, phase }) => runId === this.runId && phase !== 'approval');
     if (last && !isOpen(last)) this.answer?.see(last);
     return thread;
   }
 }
 
-/** The message is stored by now, so a router that is restarting must not look like a failed send. */
 export function reread(bus: Bus, thread: Thread, { caller }: Call): Promise<Thread> {
-  return bus.call(operations.chat_get, { thread_id: thread.id }, { caller }).catch((error: unknown) => {
-    if (error instanceof OrchestratorError && error.problem.retryable) return thread;
+  return bus.call(operations.chat_get, { thread_id: thread.id }, { caller }).catch(unlessAway(thread));
+}
+
+/** The work is stored by now, so a router that is restarting must not look like a failure to start it. */
+export function unlessAway<View>(known: View): (error: unknown) => View {
+  return (error) => {
+    if (error instanceof OrchestratorError && error.problem.retryable) return known;
     throw error;
-  });
+  };
 }

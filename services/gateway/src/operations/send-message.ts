@@ -1,19 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import type { Bus } from '@orchestrator/common';
-import {
-  type Caller,
-  type Input,
-  limits,
-  type Operations,
-  OrchestratorError,
-  procedures,
-  type Thread,
-} from '@orchestrator/proto';
+import { type Caller, type Input, limits, type Operations, procedures, type Thread } from '@orchestrator/proto';
 import type { EventHub } from '../events/event-hub.ts';
+import { acknowledged } from './acknowledged.ts';
 import type { Call } from './call.ts';
 import { reread, RunWatch } from './run-watch.ts';
-
-const commitAllowanceMs = 1000;
 
 type Sent = Input<Operations['chat_send']> & { captures: string[] };
 
@@ -40,20 +31,12 @@ export async function sendMessage(bus: Bus, hub: EventHub, input: Sent, call: Ca
   }
 }
 
-/** A router can die between storing a message and saying so. Reporting that as a failure would get it sent twice. */
-async function startTurn(bus: Bus, input: Sent, runId: string, caller: Caller): Promise<Thread> {
-  const notAfter = Date.now() + procedures.startTurn.deadlineMs - commitAllowanceMs;
-  try {
-    return await bus.call(procedures.startTurn, { ...input, runId, notAfter }, { caller });
-  } catch (error) {
-    if (Date.now() < notAfter) throw error;
-    const stored = await bus.call(procedures.findTurn, { runId }, { caller }).catch(() => {
-      const nextStep = 'Once the router is back, look for the message before you send it again.';
-      throw new OrchestratorError('unavailable', 'The router went away as it took the message.', nextStep, false);
-    });
-    if (!stored) throw error;
-    return stored;
-  }
+function startTurn(bus: Bus, input: Sent, runId: string, caller: Caller): Promise<Thread> {
+  return acknowledged(
+    procedures.startTurn,
+    (notAfter) => bus.call(procedures.startTurn, { ...input, runId, notAfter }, { caller }),
+    () => bus.call(procedures.findTurn, { runId }, { caller }),
+  );
 }
 
 function withNotes(thread: Thread, ...notes: (string | undefined)[]): Thread {

@@ -1,11 +1,15 @@
 import {
   eventSchema,
   eventsPath,
+  logEntrySchema,
   type Operation,
+  operations,
   operationsByName,
   problemSchema,
   product,
   routeOf,
+  runEventsPath,
+  runExportPath,
 } from '@orchestrator/proto';
 import * as z from 'zod';
 
@@ -13,9 +17,26 @@ export function openApiDocument(): object {
   const paths: Record<string, object> = { [eventsPath]: { get: eventStream() } };
   for (const operation of operationsByName.values()) {
     const { method, path } = routeOf(operation);
-    const template = path.replaceAll(/:(\w+)/g, '{$1}');
+    const template = templateOf(path);
     paths[template] = { ...paths[template], [method.toLowerCase()]: describe(operation) };
   }
+  const log = describe(operations.get_run_log);
+  paths[templateOf(runEventsPath)] = {
+    get: {
+      ...log,
+      operationId: 'run_events',
+      description: "A run's log as server-sent events, until the run has ended. `Last-Event-ID` resumes it.",
+      responses: responses('text/event-stream', logEntrySchema),
+    },
+  };
+  paths[templateOf(runExportPath)] = {
+    get: {
+      ...log,
+      operationId: 'run_export',
+      description: "All of a run's log, as JSON Lines.",
+      responses: responses('application/jsonl', logEntrySchema),
+    },
+  };
   return {
     openapi: '3.1.0',
     info: { title: product.title, version: product.version },
@@ -23,6 +44,10 @@ export function openApiDocument(): object {
     components: { securitySchemes: { ownerToken: { type: 'http', scheme: 'bearer' } } },
     paths,
   };
+}
+
+function templateOf(path: string): string {
+  return path.replaceAll(/:(\w+)/g, '{$1}');
 }
 
 function describe(operation: Operation): object {

@@ -78,7 +78,7 @@ test.each([
   [backend('type: openai', 'model: m', 'Model: n'), 'a.yaml:4: backends.b.model is given twice'],
   [
     'workflows:\n  w:\n    description: d\n    steps:\n      - specialist: s\n      - backend: b\n',
-    'a.yaml:6: workflows.w.steps.1.specialist is missing',
+    'a.yaml:6: workflows.w.steps.1 needs a specialist or a gate',
   ],
   ['backends:\n\tb: 1\n', 'a.yaml:2: not valid YAML: Tabs'],
   ['just words', 'a.yaml:1: the file must be a block of indented keys'],

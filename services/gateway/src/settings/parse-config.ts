@@ -1,6 +1,17 @@
 import type { Environment } from '@orchestrator/common';
-import { type Config, configSchema, foldKey, foldName, isLoopback, isMapping } from '@orchestrator/proto';
+import {
+  type Config,
+  configSchema,
+  foldKey,
+  foldName,
+  graphFaults,
+  isLoopback,
+  isMapping,
+  stepsOf,
+  toolPacks,
+} from '@orchestrator/proto';
 import type * as z from 'zod';
+import { builtInSpecialists } from './built-in.ts';
 import { type Path, YamlSource } from './yaml-source.ts';
 
 export interface ParsedConfig {
@@ -43,6 +54,7 @@ export function parseConfig(file: string, text: string, variables: Environment):
   warnings.push(
     ...unknownNames(config).map((path) => source.at(path, 'names no backend or specialist, and is ignored')),
   );
+  warnings.push(...unusableParts(config).map(([path, why]) => source.at(path, why)));
   const listenHost = config.mcp?.listenHost;
   if (listenHost && !isLoopback(`http://${listenHost}`)) {
     warnings.push(source.at(['mcp', 'listen_host'], 'is ignored: this version listens on 127.0.0.1 only'));
@@ -72,10 +84,11 @@ function ignoredKeys(written: unknown, kept: unknown, path: Path): Path[] {
 }
 
 /** A specialist's own references are shown by `list_agents`. With no backends configured, any name may be discovered. */
-function unknownNames({ backends, specialists, debate, routing }: Config): Path[] {
+function unknownNames({ backends, specialists, debate, routing, embedding }: Config): Path[] {
   const known = [
     ...Object.keys(backends),
     ...Object.keys(specialists),
+    ...builtInSpecialists,
     ...Object.values(backends).flatMap(({ nickname }) => nickname ?? []),
   ].map(foldName);
   const references: [Path, string | undefined][] = [
@@ -83,11 +96,27 @@ function unknownNames({ backends, specialists, debate, routing }: Config): Path[
       fallback.map((name): [Path, string] => [['backends', id, 'fallback'], name]),
     ),
     ...(debate?.seats ?? []).map(({ backend }, index): [Path, string] => [['debate', 'seats', index], backend]),
+    [['embedding', 'backend'], embedding?.backend],
     [['debate', 'closer'], debate?.closer],
     [['routing', 'classifier'], routing?.classifier],
   ];
   if (Object.keys(backends).length === 0) return [];
   return references.filter(([, name]) => name && !known.includes(foldName(name))).map(([path]) => path);
+}
+
+/** Only a warning, so that one bad workflow leaves the rest of the config in force. Its use is refused. */
+function unusableParts({ workflows, specialists, toolServers }: Config): [Path, string][] {
+  const tools = [...toolPacks, ...Object.keys(toolServers)];
+  return [
+    ...Object.entries(workflows).flatMap(([id, workflow]) =>
+      graphFaults(stepsOf(workflow)).map((fault): [Path, string] => [['workflows', id], `cannot run: ${fault}`]),
+    ),
+    ...Object.entries(specialists).flatMap(([id, { tools: named = [] }]) =>
+      named.every((name) => tools.some((tool) => foldName(tool) === foldName(name)))
+        ? []
+        : [[['specialists', id, 'tools'], `may name only ${tools.join(', ')}`] as [Path, string]],
+    ),
+  ];
 }
 
 /** Ignoring `api_base:` would send prompts and keys meant for that address to the type's default one. */

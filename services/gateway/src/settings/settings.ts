@@ -27,7 +27,8 @@ export class Settings implements OnApplicationBootstrap, OnModuleDestroy {
   /** With a config that is broken from the start there are no backends: discovery would hide the fault. */
   shares: Shares = sharesOf(configSchema.parse({}), { AGENT_ORCHESTRATOR_DISCOVERY: 'off' });
   status: ConfigStatus;
-  private lastGood: Config | undefined;
+  /** The last good one. */
+  config: Config | undefined;
   private settling: NodeJS.Timeout | undefined;
 
   constructor(
@@ -106,8 +107,8 @@ export class Settings implements OnApplicationBootstrap, OnModuleDestroy {
       const variables = this.variables();
       const { config, errors, warnings } = readConfig(layout, variables);
       Object.assign(status, { errors, warnings });
-      this.lastGood = config ?? this.lastGood;
-      if (this.lastGood) this.shares = sharesOf(this.lastGood, variables, readAllowlist(layout, status.warnings));
+      this.config = config ?? this.config;
+      if (this.config) this.shares = sharesOf(this.config, variables, readAllowlist(layout, status.warnings));
     } catch (cause) {
       const { error, nextStep } = reportProblem(log, cause);
       status.errors.push(`${error} ${nextStep}`);

@@ -8,6 +8,7 @@ import {
   OrchestratorError,
   type Shares,
 } from '@orchestrator/proto';
+import { withBuiltIn } from './built-in.ts';
 import { discoveryCandidates } from './discovery.ts';
 import { hubSettings } from './hub-settings.ts';
 import { keyFor, withoutSecrets } from './keys.ts';
@@ -30,7 +31,8 @@ export function sharesOf(config: Config, variables: Environment, allowlist: stri
     settingsFor(id, backend, variables, config.defaults?.model),
   );
   const candidates = discoveryCandidates(variables.AGENT_ORCHESTRATOR_DISCOVERY);
-  const { routing, debate, late } = config;
+  const { routing, debate, late, team, budget, research, embedding } = config;
+  const toolServers = Object.entries(config.toolServers);
   const claudeCommands = Object.entries(config.backends).flatMap(([id, backend]) =>
     backend.type === 'claude-cli' ? [[id, backend.command ?? 'claude'] as const] : [],
   );
@@ -48,8 +50,25 @@ export function sharesOf(config: Config, variables: Environment, allowlist: stri
   return {
     router: {
       backends: [...configured, ...found],
-      specialists: config.specialists,
-      workflows: config.workflows,
+      ...withBuiltIn(config),
+      toolServers: Object.fromEntries(
+        toolServers.map(([id, server]) => [id, { ...server, args: undefined, env: undefined }]),
+      ),
+      team: {
+        planner: team?.planner ?? 'planner',
+        coders: team?.coders?.length ? team.coders : ['builder'],
+        reviewer: team?.reviewer ?? 'reviewer',
+        maxReworks: team?.maxReworks ?? 2,
+        parallel: team?.parallel ?? 4,
+        gitTrail: team?.gitTrail ?? false,
+      },
+      budget: {
+        turns: budget?.turns ?? 600,
+        tokens: budget?.tokens ?? 3_000_000,
+        seconds: budget?.seconds ?? 4 * 3600,
+      },
+      research: { searchUrl: research?.searchUrl, privateHosts: research?.privateHosts ?? [] },
+      embedding: embedding && { backend: embedding.backend, model: embedding.model || undefined },
       hasDefaultFolder: Boolean(workspaceCwd),
       routing: { debateLocal: routing?.debateLocal ?? true, classifier: routing?.classifier || undefined },
       debate: {
@@ -81,6 +100,7 @@ export function sharesOf(config: Config, variables: Environment, allowlist: stri
       ),
       hfToken: hub.hfToken,
       claudeCommands: Object.fromEntries(claudeCommands),
+      toolServers: Object.fromEntries(toolServers.filter(([, { command }]) => command)),
       sandbox: { image: config.sandbox?.image || undefined, timeoutMs: config.sandbox?.timeoutMs ?? 600_000 },
     },
     'model-downloader': hub,

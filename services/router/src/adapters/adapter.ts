@@ -23,6 +23,12 @@ export interface ChatRequest {
   signal: AbortSignal;
 }
 
+export interface EmbedRequest {
+  model: string;
+  texts: string[];
+  signal: AbortSignal;
+}
+
 /** Part of a tool call, or all of one. Servers differ in which of these they send, and when. */
 export interface CallFragment {
   index?: number | null | undefined;
@@ -54,6 +60,8 @@ export interface ServedModel {
 export interface Adapter {
   listModels(signal: AbortSignal): Promise<ServedModel[]>;
   chat(request: ChatRequest): AsyncIterable<Chunk>;
+  /** A vector for each text, in their order. */
+  embed?(request: EmbedRequest): Promise<number[][]>;
 }
 
 /** The lower of the caller's limit on the reply and the config's. */

@@ -3,7 +3,7 @@ import { type BackendSettings, limits } from '@orchestrator/proto';
 import split from 'split2';
 import type { Dispatcher } from 'undici';
 import * as z from 'zod';
-import type { Adapter, ChatRequest, Chunk, ServedModel } from './adapter.ts';
+import type { Adapter, ChatRequest, Chunk, EmbedRequest, ServedModel } from './adapter.ts';
 import { send } from './http.ts';
 import { toOllamaRequest } from './ollama-request.ts';
 import { refusalFrom } from './refusal.ts';
@@ -25,6 +25,8 @@ const tagList = z.object({
   models: z.array(z.object({ name: z.string(), remote_host: z.string().optional() })).nullable(),
 });
 
+const embeddingList = z.object({ embeddings: z.array(z.array(z.number())) });
+
 /** Ollama's own API. Its `/v1` cuts a long prompt without a word, and cannot be told not to. */
 export class OllamaAdapter implements Adapter {
   constructor(private readonly settings: BackendSettings) {}
@@ -33,6 +35,11 @@ export class OllamaAdapter implements Adapter {
     const body = await this.call('/api/tags', signal);
     const { models } = tagList.parse(await body.json());
     return (models ?? []).map(({ name, remote_host }) => ({ id: name, remote: Boolean(remote_host) }));
+  }
+
+  async embed({ model, texts, signal }: EmbedRequest): Promise<number[][]> {
+    return embeddingList.parse(await (await this.call('/api/embed', signal, { model, input: texts })).json())
+      .embeddings;
   }
 
   async *chat(request: ChatRequest): AsyncIterable<Chunk> {

@@ -6,6 +6,7 @@ import {
   type CallFragment,
   type ChatRequest,
   type Chunk,
+  type EmbedRequest,
   type ServedModel,
   tokenLimit,
 } from './adapter.ts';
@@ -30,6 +31,10 @@ interface WireCall {
 
 const modelList = z.object({
   data: z.array(z.object({ id: z.string(), owned_by: z.unknown().optional() })).nullable(),
+});
+
+const embeddingList = z.object({
+  data: z.array(z.object({ index: z.number().default(0), embedding: z.array(z.number()) })),
 });
 
 class Client extends OpenAI {
@@ -58,6 +63,13 @@ export class OpenAiAdapter implements Adapter {
       owner,
       remote: false,
     }));
+  }
+
+  async embed({ model, texts, signal }: EmbedRequest): Promise<number[][]> {
+    const { data } = embeddingList.parse(
+      await this.client.post('/embeddings', { body: { model, input: texts }, signal }),
+    );
+    return data.sort((a, b) => a.index - b.index).map(({ embedding }) => embedding);
   }
 
   async *chat(request: ChatRequest): AsyncIterable<Chunk> {

@@ -17,21 +17,19 @@ new lines
 >>>>>>> REPLACE`,
 };
 
-/** For a model that cannot look for itself: the names of the files, and the text of those that the message names. */
-export async function showFiles(workspace: Workspace, message: string): Promise<string> {
+/** The names of the files, and the text of those that the message names or that are `related` to it. */
+export async function showFiles(workspace: Workspace, message: string, related: string[]): Promise<string> {
   const { paths, more } = await workspace.list({ limit: 20_000 });
   const said = message.slice(0, 20_000);
   const words = new Set(
     said.split(/[\s"'`,;()]+/).map((word) => word.replace(/[.:?!]+$/, '').replace(`${workspace.changeSet.root}/`, '')),
   );
-  const named = paths
-    .filter(
-      (path) =>
-        words.has(path) ||
-        (/[ /]/.test(path) && said.includes(path)) ||
-        words.has(path.slice(path.lastIndexOf('/') + 1)),
-    )
-    .slice(0, most.files);
+  const placeOf = (path: string): number => said.indexOf(path.slice(path.lastIndexOf('/') + 1));
+  const mentioned = paths.filter(
+    (path) =>
+      words.has(path) || (/[ /]/.test(path) && said.includes(path)) || words.has(path.slice(path.lastIndexOf('/') + 1)),
+  );
+  const named = [...new Set([...mentioned.sort((a, b) => placeOf(a) - placeOf(b)), ...related])].slice(0, most.files);
   const shown = await Promise.all(
     named.map((path) =>
       workspace.read({ path, characters: Math.floor(most.characters / named.length) }).then(

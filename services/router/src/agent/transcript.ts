@@ -1,6 +1,7 @@
 import type { Activity, ChatMessage, Ending, ToolCall } from '@orchestrator/proto';
 import type { Step } from '../generated/client.ts';
-import type { ClaimedRun, RunStore } from '../runs/run.store.ts';
+import type { Stage } from '../runs/execution.ts';
+import { lineageOf } from '../runs/lineage.ts';
 
 /** One model turn, tool result or remark to the model. */
 export interface Exchange {
@@ -9,6 +10,12 @@ export interface Exchange {
   message: ChatMessage;
   ending?: Omit<Ending, 'toolCalls'>;
   activity?: Activity;
+  /** The model has been shown something of the user's own. */
+  isPrivate?: boolean | undefined;
+  /** The call named no tool, or did not fit its arguments. */
+  isMalformed?: boolean | undefined;
+  /** The web addresses that a search found or a fetch read. */
+  sources?: string[] | undefined;
 }
 
 /** Thrown when the run has been taken over or deleted, and this replica must do no more for it. */
@@ -22,10 +29,16 @@ export class Transcript {
     private readonly save: (index: number, exchange: Exchange) => Promise<boolean>,
   ) {}
 
-  static async load(store: RunStore, { run }: ClaimedRun, step: Step): Promise<Transcript> {
-    const lineage = step.lineage ?? step.position;
-    const exchanges = run.attempt > 1 ? await store.exchanges(run.id, lineage) : [];
-    return new Transcript(exchanges, step, (index, exchange) => store.addExchange(run, lineage, index, exchange));
+  static async load({ world: { store }, claimed: { run }, journal }: Stage, step: Step): Promise<Transcript> {
+    const lineage = lineageOf(step);
+    const exchanges = run.attempt > 1 || step.lineage ? await store.exchanges(run.id, lineage) : [];
+    return new Transcript(exchanges, step, (index, exchange) =>
+      store.addExchange(run, { lineage, index }, exchange, journal.drain()),
+    );
+  }
+
+  get sources(): string[] {
+    return this.exchanges.flatMap(({ sources }) => sources ?? []);
   }
 
   get messages(): ChatMessage[] {
@@ -50,10 +63,15 @@ export class Transcript {
     return this.exchanges[turn]?.message.tool_calls?.[this.exchanges.length - 1 - turn];
   }
 
-  /** Small models can ask for the same thing for ever. */
+  /** Small models can ask for the same thing, or the same two or three in turn, for ever. */
   isGoingInCircles(): boolean {
-    const turns = this.own.filter(({ message }) => message.role === 'assistant').slice(-3);
-    const asked = turns.map(({ message }) => JSON.stringify(message.tool_calls?.map((call) => call.function)));
-    return turns.length === 3 && turns.every(({ message }) => message.tool_calls) && new Set(asked).size === 1;
+    const asked = this.own
+      .filter(({ message }) => message.role === 'assistant')
+      .slice(-9)
+      .map(({ message }) => message.tool_calls && JSON.stringify(message.tool_calls.map((call) => call.function)));
+    return [1, 2, 3].some((period) => {
+      const recent = asked.slice(-3 * period);
+      return recent.length === 3 * period && recent.every((calls, index) => calls && calls === recent[index % period]);
+    });
   }
 }

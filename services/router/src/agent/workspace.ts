@@ -1,3 +1,4 @@
+import { relative, resolve } from 'node:path';
 import { type Bus, readStream } from '@orchestrator/common';
 import {
   type ActionOf,
@@ -7,13 +8,22 @@ import {
   type ChangeSetRef,
   type Edit,
   files,
+  OrchestratorError,
   type Output,
+  type Procedure,
   streams,
   type Ticket,
 } from '@orchestrator/proto';
+import pRetry from 'p-retry';
+import { normalPath } from '../strategies/team/task-list.ts';
 
 type Ask<P extends keyof typeof files> = Omit<Arguments<(typeof files)[P]>, 'changeSet'>;
-type Wanted = Arguments<typeof approvalProcedures.request>['wanted'];
+
+export interface Asker {
+  caller: Caller;
+  /** Nobody is there to send it again, so a service that is restarting is waited for. */
+  isUnattended: boolean;
+}
 
 /** These act on the computer and not on a folder, so in a sandbox they would do nothing. */
 const hostWide =
@@ -23,35 +33,57 @@ const quotedText = /'[^']*'|"[^"]*"|<<[^]*/g;
 
 /** A run's view of a granted folder: its change set, and the way to ask the user. It can write nothing itself. */
 export class Workspace {
+  private reserved = new Map<string, string>();
+
   constructor(
     private readonly bus: Bus,
     readonly changeSet: ChangeSetRef,
-    private readonly caller: Caller,
+    private readonly asker: Asker,
+    private readonly author: string,
   ) {}
 
+  /** Files that other tasks have, each with the task's id. */
+  reserve(paths = new Map<string, string>()): void {
+    this.reserved = paths;
+  }
+
+  heads(wanted: Ask<'heads'>): Promise<Output<typeof files.heads>> {
+    return this.call(files.heads, { ...wanted, changeSet: this.changeSet });
+  }
+
+  authored(wanted: Ask<'authored'>): Promise<Output<typeof files.authored>> {
+    return this.call(files.authored, { ...wanted, changeSet: this.changeSet });
+  }
+
   list(scan: Ask<'list'>): Promise<Output<typeof files.list>> {
-    return this.bus.call(files.list, { ...scan, changeSet: this.changeSet }, { caller: this.caller });
+    return this.call(files.list, { ...scan, changeSet: this.changeSet });
   }
 
   search(query: Ask<'search'>): Promise<Output<typeof files.search>> {
-    return this.bus.call(files.search, { ...query, changeSet: this.changeSet }, { caller: this.caller });
+    return this.call(files.search, { ...query, changeSet: this.changeSet });
   }
 
   read(request: Ask<'read'>): Promise<Output<typeof files.read>> {
-    return this.bus.call(files.read, { ...request, changeSet: this.changeSet }, { caller: this.caller });
+    return this.call(files.read, { ...request, changeSet: this.changeSet });
   }
 
   origin(): Promise<string | null> {
-    return this.bus.call(files.origin, { changeSet: this.changeSet }, { caller: this.caller });
+    return this.call(files.origin, { changeSet: this.changeSet });
   }
 
   async edit(edits: Edit[], callId: string): Promise<void> {
-    await this.bus.call(files.edit, { edits, callId, changeSet: this.changeSet }, { caller: this.caller });
+    const { root } = this.changeSet;
+    for (const given of edits.flatMap((edit) => (edit.kind === 'move' ? [edit.path, edit.to] : edit.path))) {
+      const task = this.reserved.get(normalPath(relative(root, resolve(root, normalPath(given)))));
+      if (task)
+        throw new OrchestratorError('forbidden', `${given} belongs to the task "${task}".`, 'Leave it to that task.');
+    }
+    await this.call(files.edit, { edits, callId, author: this.author, changeSet: this.changeSet });
   }
 
   async commandFor(command: string, network: boolean, image: string | undefined): Promise<ActionOf<'command'>> {
     const wide = hostWide.test(command.replaceAll(quotedText, ''));
-    const sandbox = wide ? { kind: 'none' as const } : await this.bus.call(approvalProcedures.chooseSandbox, { image });
+    const sandbox = wide ? { kind: 'none' as const } : await this.call(approvalProcedures.chooseSandbox, { image });
     return {
       kind: 'command',
       changeSet: this.changeSet,
@@ -66,14 +98,29 @@ export class Workspace {
     permit: { action: ActionOf<'command'>; ticket: Ticket },
     signal: AbortSignal,
   ): AsyncGenerator<Output<typeof streams.runCommand>[]> {
-    return readStream(this.bus, streams.runCommand, permit, { caller: this.caller, signal });
+    return readStream(
+      this.bus,
+      streams.runCommand,
+      { ...permit, author: this.author },
+      { caller: this.asker.caller, signal },
+    );
+  }
+
+  private call<P extends Procedure>(procedure: P, input: Arguments<P>): Promise<Output<P>> {
+    return callFor(this.asker, this.bus, procedure, input);
   }
 }
 
-export function requestApproval(
+/** For calls that are safe to repeat. */
+export function callFor<P extends Procedure>(
+  { caller, isUnattended }: Asker,
   bus: Bus,
-  request: { id: string; threadId: string; runId: string; wanted: Wanted; warning?: string | undefined },
-  caller: Caller,
-): Promise<Output<typeof approvalProcedures.request>> {
-  return bus.call(approvalProcedures.request, request, { caller });
+  procedure: P,
+  input: Arguments<P>,
+): Promise<Output<P>> {
+  return pRetry(() => bus.call(procedure, input, { caller }), {
+    retries: isUnattended ? 30 : 0,
+    factor: 1,
+    shouldRetry: ({ error }) => error instanceof OrchestratorError && error.problem.code === 'unavailable',
+  });
 }

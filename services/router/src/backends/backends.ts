@@ -30,8 +30,14 @@ export class Backends {
     });
   }
 
-  /** In the config's order. A reload makes new ones, while replies in progress keep theirs. */
+  /** Those that can chat, in the config's order. */
   async all(): Promise<Backend[]> {
+    const { embedding } = await this.settings.current();
+    return (await this.withEmbedder()).filter(({ settings }) => settings.id !== embedding?.backend || embedding.model);
+  }
+
+  /** A reload makes new ones, while replies in progress keep theirs. */
+  private async withEmbedder(): Promise<Backend[]> {
     const { backends } = await this.settings.current();
     return backends.map((settings) => {
       const backend =
@@ -42,7 +48,7 @@ export class Backends {
   }
 
   async get(id: string): Promise<Backend> {
-    const backend = (await this.all()).find(({ settings }) => settings.id === id);
+    const backend = (await this.withEmbedder()).find(({ settings }) => settings.id === id);
     if (!backend) throw backendFailure(`${id} is no longer in the config.`, 'Pick another backend.');
     return backend;
   }

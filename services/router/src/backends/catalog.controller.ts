@@ -1,6 +1,9 @@
 import { Controller } from '@nestjs/common';
-import { Handles, ServiceContext, SettingsFeed } from '@orchestrator/common';
-import { type Caller, type Catalog, procedures } from '@orchestrator/proto';
+import { Handles, ServiceContext } from '@orchestrator/common';
+import { type Caller, type Catalog, modeOf, procedures, stepsOf } from '@orchestrator/proto';
+import { workflowProblem } from '../orders/plans.ts';
+import { chainFor } from '../routing/names.ts';
+import { Router } from '../routing/router.ts';
 import { Backends } from './backends.ts';
 import { modelsOpenToAll } from './describe-backend.ts';
 import { setupHelp } from './setup-help.ts';
@@ -10,35 +13,44 @@ export class CatalogController {
   constructor(
     readonly context: ServiceContext,
     private readonly backends: Backends,
-    private readonly settings: SettingsFeed<'router'>,
+    private readonly router: Router,
   ) {}
 
   @Handles(procedures.catalog)
   async catalog(_input: unknown, caller: Caller): Promise<Catalog> {
-    const { specialists, workflows } = await this.settings.current();
+    const roster = await this.router.roster();
+    const { specialists, workflows, builtIn } = roster.settings;
     const statuses = await this.backends.statuses();
-    // A specialist's backend or fallback may name another specialist.
-    const isReady = (name: string | undefined): boolean =>
-      statuses.some(({ id, ready }) => ready && (id === name || id === specialists[name ?? '']?.backend));
+    const isReady = (link: string | undefined): boolean =>
+      chainFor(roster, [link], {}).some(({ backend }) =>
+        statuses.some(({ id, ready }) => ready && id === backend.settings.id),
+      );
     return {
       backends: statuses
         .filter(({ discovered, running }) => !discovered || running)
         .map((status) => (caller.role === 'owner' ? status : { ...status, modelChoices: modelsOpenToAll(status) })),
-      specialists: Object.entries(specialists).map(([id, { description, backend, fallback, mode }]) => ({
+      specialists: Object.entries(specialists).map(
+        ([id, { description = '', backend = 'auto', fallback, mode, ...more }]) => ({
+          id,
+          description,
+          backend,
+          fallback,
+          mode,
+          builtIn: builtIn.includes(id),
+          tools: more.tools ?? ['engineering'],
+          taskKinds: more.taskKinds ?? [],
+          capabilities: more.capabilities ?? [],
+          backendReady: isReady(backend),
+          fallbackReady: isReady(fallback),
+          writesLocalFiles: false,
+        }),
+      ),
+      workflows: Object.entries(workflows).map(([id, workflow]) => ({
         id,
-        description,
-        backend,
-        fallback,
-        mode,
-        backendReady: isReady(backend),
-        fallbackReady: isReady(fallback),
-        writesLocalFiles: false,
-      })),
-      workflows: Object.entries(workflows).map(([id, { description, mode, steps }]) => ({
-        id,
-        description,
-        mode: mode === 'parallel' ? mode : 'sequence',
-        steps: steps.map(({ specialist }) => specialist),
+        description: workflow.description,
+        mode: modeOf(workflow),
+        steps: stepsOf(workflow).map((step) => step.specialist ?? `${step.gate ?? ''} gate`),
+        problem: workflowProblem(roster, workflow),
       })),
       setupHelp: statuses.some(({ ready }) => ready) ? undefined : setupHelp(statuses),
     };

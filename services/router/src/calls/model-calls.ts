@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
-import { Bus } from '@orchestrator/common';
+import { Bus, traced } from '@orchestrator/common';
 import { type ChatMessage, type ModelAddress, OrchestratorError } from '@orchestrator/proto';
-import type { ChatRequest } from '../adapters/adapter.ts';
+import type { ChatRequest, EmbedRequest } from '../adapters/adapter.ts';
 import { Refusal } from '../adapters/refusal.ts';
 import type { Backend } from '../backends/backend.ts';
 import { Backends } from '../backends/backends.ts';
@@ -48,14 +48,40 @@ export class ModelCalls {
 
   /** Resolves when the reply is whole or was stopped. Any other end is an error that says why. */
   async ask(id: string, request: ChatRequest, sink: TextSink, terms: Terms): Promise<Completion> {
-    const backend = await this.backends.get(id);
+    const completion = await this.through(id, 'chat', request, terms, (backend, model, address) =>
+      this.send(backend, { ...request, model, messages: ownNotesOnly(request.messages, id) }, sink, address),
+    );
+    if (completion) this.ledger.record(id, terms.caller, completion);
+    return completion ?? { finishReason: 'stopped' };
+  }
 
+  async embed(id: string, request: EmbedRequest, terms: Terms): Promise<number[][]> {
+    const vectors = await this.through(id, 'embeddings', request, terms, async (backend, model, address) =>
+      (await backend.adapter(address))
+        .embed?.({ ...request, model: request.model === backend.settings.model ? model : request.model })
+        .catch((error: unknown) => {
+          throw explainFailure(backend.settings, error);
+        }),
+    );
+    if (vectors?.length === request.texts.length) return vectors;
+    throw backendFailure(`${id} gave no embeddings.`, 'Check `embedding` in agents.config.yaml.');
+  }
+
+  /** Undefined if it was stopped before its turn came. */
+  private async through<Result>(
+    id: string,
+    operation: string,
+    request: Pick<ChatRequest, 'model' | 'signal'>,
+    terms: Terms,
+    call: (backend: Backend, model: string, address: ModelAddress | undefined) => Promise<Result>,
+  ): Promise<Result | undefined> {
+    const backend = await this.backends.get(id);
     const { maxConcurrent } = backend.settings;
     const release = maxConcurrent ? await this.slots.take(id, maxConcurrent, request.signal, terms.onQueue) : undefined;
     let lease: Awaited<ReturnType<typeof leaseModel>>;
     try {
       if (backend.settings.onDemand) lease = await this.lease(id, request.signal, terms);
-      if (request.signal.aborted) return { finishReason: 'stopped' };
+      if (request.signal.aborted) return undefined;
       const model = lease?.address.model ?? request.model;
       // Checked at the call, because the config may have changed since the speakers were chosen.
       if (terms.localOnly && !(await backend.keepsPrivate(model, lease?.address))) {
@@ -66,15 +92,14 @@ export class ModelCalls {
       }
       const resting = backend.rest.failure();
       if (resting && backend.rest.named) throw resting;
-      const completion = await this.send(
-        backend,
-        { ...request, model, messages: ownNotesOnly(request.messages, id) },
-        sink,
-        lease?.address,
-      );
+      const attributes = {
+        'gen_ai.operation.name': operation,
+        'gen_ai.request.model': model,
+        'orchestrator.backend': id,
+      };
+      const result = await traced(`${operation} ${model}`, attributes, () => call(backend, model, lease?.address));
       backend.rest.recover();
-      this.ledger.record(id, terms.caller, completion);
-      return completion;
+      return result;
     } finally {
       lease?.release();
       release?.();

@@ -1,11 +1,13 @@
-import { foldName, OrchestratorError, type Shares } from '@orchestrator/proto';
+import { foldName, OrchestratorError, type Shares, type Specialist } from '@orchestrator/proto';
 import type { Backend } from '../backends/backend.ts';
+import type { Role } from '../strategies/plan.ts';
 
-/** A backend, and the specialist's instructions if it was reached through one. */
+/** A backend, and the specialist's part if it was reached through one. */
 export interface Candidate {
   backend: Backend;
-  system?: string | undefined;
-  image?: string | undefined;
+  role?: Role;
+  /** No one named it: it stands in for `auto` or for a group. */
+  isImplied?: true;
 }
 
 export interface Roster {
@@ -22,7 +24,7 @@ export function knownNames({ backends, settings }: Roster): string[] {
     'local',
     'cloud',
     ...backends.map((backend) => backend.settings.id),
-    ...Object.keys(settings.specialists),
+    ...Object.keys(settings.specialists).filter((id) => !settings.builtIn.includes(id)),
   ];
 }
 
@@ -44,23 +46,44 @@ export function findByName(backends: Backend[], name: string): Backend | undefin
   );
 }
 
+export function specialistNamed({ settings }: Roster, name: string): [id: string, Specialist] | undefined {
+  return Object.entries(settings.specialists).find(([id]) => foldName(id) === foldName(name));
+}
+
+export function roleOf(specialist: string, { system, image, mode, tools }: Specialist): Role {
+  return { specialist, system, image, readOnly: mode === 'plan', tools: tools?.map(foldName) };
+}
+
 /** The backend that a backend's or specialist's name stands for, then its fallbacks, and theirs. */
-export function chainOf({ backends, settings }: Roster, name: string): Candidate[] {
-  const seen = new Set<object>();
-  const follow = (link: string | undefined, role: Omit<Candidate, 'backend'>): Candidate[] => {
+export function chainOf(roster: Roster, name: string): Candidate[] {
+  return (findByName(roster.backends, name) ?? specialistNamed(roster, name)) ? chainFor(roster, [name], {}) : [];
+}
+
+/** The same for the links of a specialist, which may also be aliases. A fallback lends it instructions, but no tools. */
+export function chainFor(roster: Roster, links: (string | undefined)[], given: Role): Candidate[] {
+  const seen = new Set<object>(
+    given.specialist ? (specialistNamed(roster, given.specialist)?.slice(1) as Specialist[]) : [],
+  );
+  const isNew = (found: object): boolean => !seen.has(found) && Boolean(seen.add(found));
+  const from = (backend: Backend, role: Role, isImplied?: true): Candidate[] =>
+    isNew(backend)
+      ? [
+          { role, backend, ...(isImplied && { isImplied }) },
+          ...(backend.settings.fallback ?? []).flatMap((next) => follow(next, role)),
+        ]
+      : [];
+  const follow = (link: string | undefined, role: Role): Candidate[] => {
     if (!link) return [];
-    const backend = findByName(backends, link);
-    const specialist = Object.entries(settings.specialists).find(([id]) => foldName(id) === foldName(link))?.[1];
-    const found = backend ?? specialist;
-    if (!found || seen.has(found)) return [];
-    seen.add(found);
-    if (backend)
-      return [{ ...role, backend }, ...(backend.settings.fallback ?? []).flatMap((next) => follow(next, role))];
-    return [specialist?.backend, specialist?.fallback].flatMap((next) =>
-      follow(next, { system: role.system ?? specialist?.system, image: role.image ?? specialist?.image }),
-    );
+    const backend = findByName(roster.backends, link);
+    if (backend) return from(backend, role);
+    const [id = '', specialist] = specialistNamed(roster, link) ?? [];
+    if (!specialist) return groupOf(roster.backends, link).flatMap((member) => from(member, role, true));
+    const own = role.specialist
+      ? { ...role, system: role.system ?? specialist.system, image: role.image ?? specialist.image }
+      : roleOf(id, specialist);
+    return isNew(specialist) ? [specialist.backend, specialist.fallback].flatMap((next) => follow(next, own)) : [];
   };
-  return follow(name, {});
+  return links.flatMap((link) => follow(link, given));
 }
 
 const hosts = new Map([
@@ -70,9 +93,11 @@ const hosts = new Map([
   ['openrouter', 'openrouter.ai'],
 ]);
 
-/** The backends that an alias stands for: `local`, `cloud`, a type, or a provider. */
+/** The backends that an alias stands for: `auto`, `local`, `cloud`, a type, or a provider. */
 export function groupOf(backends: Backend[], alias: string): Backend[] {
   const name = foldName(alias);
+  // A local engine that is down must not send a project to a cloud. That takes a name.
+  if (name === 'auto') return backends.some(({ settings }) => settings.local) ? groupOf(backends, 'local') : backends;
   return backends.filter(({ settings: { local, discovered, type, baseUrl } }) => {
     if (name === 'local') return local;
     if (name === 'cloud') return !local && !discovered;

@@ -2,9 +2,9 @@ import { limits } from '@orchestrator/proto';
 import { setupHelp } from '../backends/setup-help.ts';
 import type { Plan, Speaker } from '../strategies/plan.ts';
 import { type Intent, isControl } from './intent.ts';
-import { type Candidate, chainOf, groupOf, knownNames, modes, type Roster, unknownName } from './names.ts';
+import { chainOf, groupOf, knownNames, modes, type Roster, unknownName } from './names.ts';
 import type { Request } from './request.ts';
-import { canServe, check, type Checked, speakerOf, speakerWithModel, standIn } from './speakers.ts';
+import { canServe, check, type Checked, narrowed, speakerOf, speakerWithModel, standIn } from './speakers.ts';
 
 export const howToAllowDeviceOutput =
   'The owner can start a local model (Ollama, llama-server, vLLM or late-infer), or set `trusted: true` on a backend in `agents.config.yaml`.';
@@ -23,7 +23,9 @@ export async function route(roster: Roster, request: Request, intentOf: () => Pr
     };
   }
   const chain = chainOf(roster, request.pin);
-  if (chain.length > 0) return routeToNamed(chain, request);
+  const usableChain = narrowed(await check(chain), request);
+  if (usableChain.length > 0) return routeToNamed(usableChain, request);
+  if (chain.length > 0) return nobody(await check(chain), request, `No model is ready for ${request.pin}.`);
   const group = groupOf(roster.backends, pin);
   if (group.length === 0 && pin !== 'local' && pin !== 'cloud') {
     throw unknownName(request.pin, knownNames(roster));
@@ -38,8 +40,8 @@ export async function route(roster: Roster, request: Request, intentOf: () => Pr
 }
 
 /** With no fallback ready, the first is still asked: its own failure is more current than our last check. */
-async function routeToNamed(chain: Candidate[], request: Request): Promise<Plan> {
-  const [named, ...fallbacks] = (await check(chain)) as [Checked, ...Checked[]];
+async function routeToNamed(chain: Checked[], request: Request): Promise<Plan> {
+  const [named, ...fallbacks] = chain as [Checked, ...Checked[]];
   const [next, ...later] = fallbacks.filter((candidate) => canServe(candidate, request));
   const { id, model, discovered, ready, reason = '' } = named.status;
   if (next && !canServe(named, request)) {

@@ -4,6 +4,8 @@ import type { Speaker } from '../strategies/plan.ts';
 import { type Candidate, chainOf, type Roster } from './names.ts';
 import type { Request } from './request.ts';
 
+const mostImplied = 3;
+
 export interface Checked extends Candidate {
   status: BackendStatus;
   stance?: string | undefined;
@@ -17,20 +19,32 @@ export function canServe({ status }: Checked, { localOnly, needs }: Pick<Request
   return status.ready && (status.trusted || !localOnly) && (needs !== 'tools' || status.capabilities.includes('tools'));
 }
 
-export function speakerOf({ status, system, stance, image }: Checked): Speaker {
+/** Leaves out those that no one named and that cannot serve, and all but the first few of the others. */
+export function narrowed(chain: Checked[], request: Pick<Request, 'localOnly' | 'needs'>): Checked[] {
+  const isAwake = ({ status }: Checked): boolean => !status.onDemand || status.running === true;
+  const implied = chain.filter((candidate) => candidate.isImplied && canServe(candidate, request));
+  const best = implied.toSorted((a, b) => Number(isAwake(b)) - Number(isAwake(a))).slice(0, mostImplied);
+  return chain.flatMap((candidate) =>
+    candidate.isImplied ? (implied.includes(candidate) && best.shift()) || [] : candidate,
+  );
+}
+
+export function speakerOf({ status, role, stance }: Checked): Speaker {
   return {
+    ...role,
     backend: status.id,
     model: status.model ?? status.id,
     nickname: status.nickname,
-    system,
     stance,
-    image,
     onDemand: status.onDemand,
   };
 }
 
 /** With the model that the caller asked for, if any. One that is not ready cannot say which it offers. */
-export async function speakerWithModel(chosen: Checked, { model, caller }: Request): Promise<Speaker> {
+export async function speakerWithModel(
+  chosen: Checked,
+  { model, caller }: Pick<Request, 'model' | 'caller'>,
+): Promise<Speaker> {
   if (model === undefined || model === chosen.status.model) return speakerOf(chosen);
   const status = await chosen.backend.fullStatus();
   const choices = caller.role === 'owner' ? status.modelChoices : modelsOpenToAll(status);

@@ -35,6 +35,8 @@ export interface Assignment {
   question: Question;
   /** The speaker's own instructions. */
   system: string | undefined;
+  /** Files that it is given without asking. */
+  shown: string | undefined;
   /** The strategy's, for this step. They come last, so that all that is before them stays in the engine's cache. */
   instructions: string | undefined;
   /** The step's own turns and tool results so far. */
@@ -47,7 +49,7 @@ export interface Assignment {
  */
 export function* promptsFor(
   history: readonly PastTurn[],
-  { plan, question, system, instructions, transcript }: Assignment,
+  { plan, question, system, shown, instructions, transcript }: Assignment,
 ): Generator<Prompt> {
   const past = history
     .map((turn) =>
@@ -74,6 +76,7 @@ export function* promptsFor(
         terminal,
         addresseeOf(turn.message)?.rest ?? turn.message,
         turn.context,
+        index === past.length && shown,
         index === past.length && instructions,
       ];
       const asked = { role: 'user' as const, content: parts.filter(Boolean).join('\n\n') };

@@ -1,17 +1,25 @@
 import type { Bus, Logger, TicketGate } from '@orchestrator/common';
-import type { Message, StreamEvent } from '@orchestrator/proto';
+import type { Message, OrchestratorError, Settlement, StreamEvent } from '@orchestrator/proto';
 import type { Backends } from '../backends/backends.ts';
 import type { ModelCalls } from '../calls/model-calls.ts';
 import type { Step, Thread } from '../generated/client.ts';
 import type { ControlAnswers } from '../routing/control-answers.ts';
+import type { Embedder } from '../search/embedder.ts';
 import { strategyOf } from '../strategies/index.ts';
+import type { Plan } from '../strategies/plan.ts';
 import { eventsOnEnd } from '../threads/views.ts';
-import { hasEnded, isOpenStep, progressAfter, spoken, withChanges } from './progress.ts';
-import { type ClaimedRun, planOf, type RunStore } from './run.store.ts';
+import type { Toolboxes } from '../tools/toolboxes.ts';
+import { overspent } from './budget.ts';
+import { happeningsOf, Journal } from './journal.ts';
+import { spoken } from './lineage.ts';
+import { hasEnded, isOpenStep, type Progress, progressAfter, withChanges } from './progress.ts';
+import { type ClaimedRun, interruptionsOf, planOf, type RunStore } from './run.store.ts';
+import { settled } from './settlement.ts';
 import { StepAttempt } from './step-attempt.ts';
 
 /** How often a strategy that goes by the clock is asked. */
 const tickMs = 100;
+const budgetCheckMs = 500;
 
 export interface Surroundings {
   bus: Bus;
@@ -20,14 +28,27 @@ export interface Surroundings {
   backends: Backends;
   calls: ModelCalls;
   control: ControlAnswers;
+  embedder: Embedder;
+  toolboxes: Toolboxes;
   log: Logger;
   publish: (event: StreamEvent) => void;
+}
+
+/** What the steps of one execution share. */
+export interface Stage {
+  claimed: ClaimedRun;
+  world: Surroundings;
+  journal: Journal;
+  /** Set once the run's budget is used up. */
+  spent: () => OrchestratorError | undefined;
 }
 
 /** One replica's attempt at one run: works through its open steps, and commits each before the next begins. */
 export class Execution {
   private readonly attempts = new Map<number, StepAttempt>();
   private readonly outcome = Promise.withResolvers<Thread | undefined>();
+  private readonly plan: Plan;
+  private readonly stage: Stage;
   private stopping: boolean;
   private abandoned = false;
   private steps: Step[];
@@ -38,14 +59,24 @@ export class Execution {
     private readonly claimed: ClaimedRun,
     private readonly world: Surroundings,
   ) {
+    this.plan = planOf(claimed.run);
+    this.stage = {
+      claimed,
+      world,
+      journal: new Journal(),
+      spent: (): OrchestratorError | undefined => overspent(this.plan.budget, this.soFar()),
+    };
+    if (interruptionsOf(claimed.run) > 0) this.stage.journal.add({ type: 'run', status: 'resumed' });
     this.steps = claimed.run.steps;
     this.stopping = claimed.run.stopRequested;
   }
 
   /** Resolves with the thread once the run has ended, or with undefined if it was abandoned. */
   async finish(): Promise<Thread | undefined> {
-    const timed = strategyOf(planOf(this.claimed.run)).reasonToSkip !== undefined;
-    const ticker = timed ? setInterval(() => this.watch(this.advance([])), tickMs) : undefined;
+    const timed = strategyOf(this.plan).reasonToSkip !== undefined;
+    const ticker = timed
+      ? setInterval(() => this.watch(this.advance([])), tickMs)
+      : this.plan.budget && setInterval(() => this.keepToTime(), budgetCheckMs);
     try {
       this.begin(this.steps);
       return await this.outcome.promise;
@@ -72,9 +103,32 @@ export class Execution {
     this.outcome.resolve(undefined);
   }
 
+  /** Takes a decision in while other steps are at work. False if the run has just come to its end or its wait. */
+  async settle(settlement: Settlement): Promise<boolean> {
+    if (this.abandoned || !this.steps.some(isOpenStep)) return false;
+    const addition = settled({ ...this.claimed.run, status: 'running', steps: this.steps }, this.plan, settlement);
+    if (!addition) return true;
+    const work = this.commit([], { skipped: [], opened: addition.added, status: 'running' });
+    this.watch(work);
+    await work;
+    return !this.abandoned;
+  }
+
+  private keepToTime(): void {
+    const overtime = overspent(this.plan.budget, this.soFar(), ['seconds']);
+    if (overtime) for (const attempt of this.attempts.values()) attempt.hangUp(overtime);
+  }
+
+  /** The open steps hold their text and usage so far. */
+  private soFar(finished: Step[] = []): Step[] {
+    return withChanges(this.steps, finished).map((step) =>
+      isOpenStep(step) ? (this.attempts.get(step.position)?.soFar() ?? step) : step,
+    );
+  }
+
   private begin(steps: Step[]): void {
     for (const step of steps.filter((opened) => this.isStillOpen(opened))) {
-      const attempt = new StepAttempt(step, this.claimed, this.world);
+      const attempt = new StepAttempt(step, this.stage);
       this.attempts.set(step.position, attempt);
       if (this.stopping) attempt.hangUp();
       // One that was skipped meanwhile has been stored already.
@@ -104,30 +158,38 @@ export class Execution {
     const attempts = [...this.attempts.values()];
     const quietMs =
       now - Math.max(this.lastEndAt, ...attempts.map(({ live }) => (live?.isWorking ? now : (live?.changedAt ?? 0))));
-    const soFar = withChanges(this.steps, finished).map((step) =>
-      isOpenStep(step) ? (this.attempts.get(step.position)?.soFar() ?? step) : step,
-    );
+    const soFar = this.soFar(finished);
     const situation = {
       question: run.message,
       now,
       acceptedAt: (this.steps.findLast(({ resume }) => resume) ?? run).createdAt.getTime(),
       quietMs,
+      halt: overspent(this.plan.budget, soFar)?.message,
     };
-    const progress = progressAfter(run.id, planOf(run), soFar, situation, this.stopping);
+    const progress = progressAfter(run.id, this.plan, soFar, situation, this.stopping);
     const ended = [...finished, ...progress.skipped];
     if (ended.length === 0) return;
     this.lastEndAt = now;
-    this.steps = [...withChanges(this.steps, ended), ...progress.opened];
+    await this.commit(ended, progress);
+  }
+
+  private async commit(ended: Step[], progress: Progress): Promise<void> {
+    const { opened, status } = progress;
+    const { journal } = this.stage;
+    const earlier = withChanges(this.steps, ended);
+    this.steps = [...earlier, ...opened];
+    journal.add(...happeningsOf(earlier, ended, opened, hasEnded(status) ? status : undefined));
+    const entries = journal.drain();
     for (const { position } of progress.skipped) this.attempts.get(position)?.hangUp();
 
-    const committed = this.lastCommit.then(() => this.world.store.commit(run, ended, progress));
+    const committed = this.lastCommit.then(() => this.world.store.commit(this.claimed.run, ended, progress, entries));
     this.lastCommit = committed;
     const thread = await committed;
     if (!thread) {
       this.abandon();
       return;
     }
-    this.report(thread, ended, progress.status);
+    this.report(thread, [...ended, ...opened.filter((step) => !isOpenStep(step))], status);
     if (hasEnded(progress.status)) this.outcome.resolve(thread);
     else this.begin(progress.opened);
   }

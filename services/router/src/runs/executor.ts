@@ -1,14 +1,26 @@
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
-import { Bus, replicaId, ServiceContext, TicketGate, withRequestId, WorkQueue } from '@orchestrator/common';
-import { type Message, procedures, type Settlement } from '@orchestrator/proto';
+import {
+  Bus,
+  replicaId,
+  ServiceContext,
+  TicketGate,
+  traced,
+  withRequestId,
+  withTraceParent,
+  WorkQueue,
+} from '@orchestrator/common';
+import { approvalProcedures, type Message, procedures, type Settlement } from '@orchestrator/proto';
 import { Backends } from '../backends/backends.ts';
 import { ModelCalls } from '../calls/model-calls.ts';
 import type { Run } from '../generated/client.ts';
 import { ControlAnswers } from '../routing/control-answers.ts';
+import { Embedder } from '../search/embedder.ts';
 import { eventsOnEnd, stepMessage, summaryOf } from '../threads/views.ts';
+import { Toolboxes } from '../tools/toolboxes.ts';
 import { Execution, type Surroundings } from './execution.ts';
 import { hasEnded } from './progress.ts';
-import { type ClaimedRun, RunStore } from './run.store.ts';
+import { type ClaimedRun, planOf, RunStore, type RunWithSteps } from './run.store.ts';
+import { type Addition, notYet, settled as settledBy } from './settlement.ts';
 
 const standingCheckMs = 2000;
 /** After a restart of the bus, a living holder needs a moment to be reachable again. */
@@ -34,6 +46,8 @@ export class Executor implements OnApplicationBootstrap, OnModuleDestroy {
     backends: Backends,
     calls: ModelCalls,
     control: ControlAnswers,
+    embedder: Embedder,
+    toolboxes: Toolboxes,
     private readonly bus: Bus,
     private readonly queue: WorkQueue,
     private readonly store: RunStore,
@@ -46,6 +60,8 @@ export class Executor implements OnApplicationBootstrap, OnModuleDestroy {
       backends,
       calls,
       control,
+      embedder,
+      toolboxes,
       log,
       publish: (event): void => {
         bus.publish('events', event);
@@ -93,12 +109,29 @@ export class Executor implements OnApplicationBootstrap, OnModuleDestroy {
 
   /** Notes a decision in its run, and goes on with the run if the model has more to do. */
   async settle(settlement: Settlement): Promise<void> {
-    const result = await this.store.settle(settlement);
+    const { runId } = settlement;
+    const run = await this.store.standing(runId);
+    if (run?.status !== 'running' || !run.holder)
+      return this.extend(runId, (known) => {
+        if (!hasEnded(known.status)) throw notYet();
+        return settledBy(known, planOf(known), settlement);
+      });
+    if (!(await this.bus.call(approvalProcedures.settleHeld, settlement, { replica: run.holder }))) throw notYet();
+  }
+
+  async settleHeld(settlement: Settlement): Promise<boolean> {
+    return (await this.held.get(settlement.runId)?.execution.settle(settlement)) ?? false;
+  }
+
+  /** Adds steps to a run that has ended or waits, and goes on with it if one of them is open. */
+  async extend(runId: string, add: (run: RunWithSteps) => Addition | undefined): Promise<void> {
+    const result = await this.store.extend(runId, add);
     if (!result) return;
     const { run, thread, added } = result;
     for (const step of added)
       this.world.publish({ type: 'message.changed', threadId: thread.id, message: stepMessage(run, step, 'queued') });
     this.world.publish({ type: 'thread.changed', thread: summaryOf(thread) });
+    if (run.status === 'cancelled') this.world.publish({ type: 'run.ended', runId, status: run.status });
     if (thread.activeRunId !== run.id) return;
     // The queue may still hold the job from before the wait, and would then drop this one until its next sweep.
     await this.held.get(run.id)?.settled;
@@ -137,7 +170,11 @@ export class Executor implements OnApplicationBootstrap, OnModuleDestroy {
   private hold(claimed: ClaimedRun): Promise<Outcome> {
     const { run } = claimed;
     const execution = new Execution(claimed, this.world);
-    const settled = withRequestId(run.requestId ?? undefined, () => this.execute(run, execution));
+    const settled = withRequestId(run.requestId ?? undefined, () =>
+      withTraceParent('router', run.traceParent, () =>
+        traced(`run ${run.kind}`, { 'orchestrator.run': run.id }, () => this.execute(run, execution)),
+      ),
+    );
     this.held.set(run.id, { execution, settled });
     return settled;
   }

@@ -1,8 +1,14 @@
 import { type Activity, limits, type RunStatus } from '@orchestrator/proto';
-import { changesFiles } from '../agent/file-tools.ts';
+
 import type { Step } from '../generated/client.ts';
 import { strategyOf } from '../strategies/index.ts';
 import type { NextStep, Plan, Situation } from '../strategies/plan.ts';
+import { isPaused } from '../strategies/tries.ts';
+import { changesFiles } from '../tools/files.ts';
+import { spoken } from './lineage.ts';
+
+/** The steps that a graph keeps back for its report, and for the lines about its approvals. */
+export const roomForReport = 20;
 
 export function hasEnded(status: RunStatus): boolean {
   return status !== 'queued' && status !== 'running';
@@ -30,32 +36,37 @@ export function blankStep(runId: string, position: number, now: number): Step {
       omittedTurns: null,
       deviceOutputCut: null,
     },
+    ...{ task: null, job: null, role: null, result: null, lapsed: false, turns: null },
     ...{ approvalId: null, request: null, lineage: null, resume: null, agentId: null },
   };
-}
-
-/** The steps as a strategy sees them: without the lines about approvals, and with a continued step as its latest part. */
-export function spoken(steps: readonly Step[]): Step[] {
-  const lineageOf = ({ lineage, position }: Step): number => lineage ?? position;
-  const latest = new Map(steps.map((step) => [lineageOf(step), step]));
-  return steps.filter((step) => step.phase !== 'approval' && latest.get(lineageOf(step)) === step);
 }
 
 export function openSteps(runId: string, plan: Plan, steps: readonly Step[], situation: Situation): Step[] {
   const strategy = strategyOf(plan);
   const speakers = strategy.speakers?.(plan) ?? [];
   return nextSteps(plan, steps, situation).map((next, index) => {
-    const { backend = null, model = null, nickname = null } = speakers[next.seat ?? -1] ?? {};
-    return { ...blankStep(runId, steps.length + index + 1, situation.now), backend, model, nickname, ...next };
+    const { backend = null, model = null, nickname = null, specialist: role = null } = speakers[next.seat ?? -1] ?? {};
+    return { ...blankStep(runId, steps.length + index + 1, situation.now), backend, model, nickname, role, ...next };
   });
 }
 
 function nextSteps(plan: Plan, steps: readonly Step[], situation: Situation): NextStep[] {
-  const last = steps.at(-1);
-  if (last?.phase === 'approval') return [];
-  if (last?.approvalId)
-    return [{ phase: 'approval', approvalId: last.approvalId, content: `Waiting for Approve: ${last.request ?? ''}` }];
-  return strategyOf(plan).next(plan, spoken(steps), situation);
+  const strategy = strategyOf(plan);
+  const announced = new Set(steps.flatMap(({ phase, approvalId }) => (phase === 'approval' ? approvalId : [])));
+  const lines = steps
+    .filter(({ approvalId }) => approvalId && !announced.has(approvalId))
+    .map(({ approvalId, request }): NextStep => ({
+      phase: 'approval',
+      approvalId,
+      content: `Waiting for Approve: ${request ?? ''}`,
+    }));
+  if (!strategy.graph)
+    return lines.length > 0 || steps.at(-1)?.phase === 'approval'
+      ? lines
+      : strategy.next(plan, spoken(steps), situation);
+  const room = limits.stepsPerRun - roomForReport - steps.length - lines.length;
+  const halt = situation.halt ?? (room <= 0 ? `The run has used its ${String(limits.stepsPerRun)} steps.` : undefined);
+  return [...lines, ...strategy.next(plan, spoken(steps), { ...situation, halt }).slice(0, Math.max(room, 1))];
 }
 
 /** The step that offers what a model had changed before it failed or was stopped, if it had. */
@@ -86,6 +97,7 @@ export function progressAfter(
   situation: Situation,
   stopping: boolean,
 ): Progress {
+  if (strategyOf(plan).graph) return graphProgress(runId, plan, steps, situation, stopping);
   const open = steps.filter(isOpenStep);
   const awaited =
     open.length > 0 && open.every(({ backend, finishReason }) => backend !== null && finishReason === null);
@@ -113,6 +125,25 @@ export function progressAfter(
     opened,
     status: last?.status === 'error' ? 'error' : last?.finishReason === 'paused' ? 'waiting' : 'finished',
   };
+}
+
+/** A stop only halts a graph, which then writes its report. */
+function graphProgress(
+  runId: string,
+  plan: Plan,
+  steps: readonly Step[],
+  situation: Situation,
+  stopping: boolean,
+): Progress {
+  const opened = openSteps(runId, plan, steps, stopping ? { ...situation, halt: 'The run was cancelled.' } : situation);
+  const last = spoken(steps).at(-1);
+  const status = ((): RunStatus => {
+    if (opened.length > 0 || steps.some(isOpenStep)) return 'running';
+    if (last?.phase !== 'report' && spoken(steps).some(isPaused)) return 'waiting';
+    if (!last?.note && !last?.error) return 'finished';
+    return stopping ? 'cancelled' : 'error';
+  })();
+  return { skipped: [], opened, status };
 }
 
 export function withChanges(steps: readonly Step[], changed: readonly Step[]): Step[] {

@@ -1,13 +1,14 @@
 import { Injectable } from '@nestjs/common';
-import { replicaId } from '@orchestrator/common';
+import { nobody, replicaId } from '@orchestrator/common';
 import { Database } from '@orchestrator/common/database';
-import { type Caller, maySee, OrchestratorError, type Settlement } from '@orchestrator/proto';
+import { type Caller, maySee, OrchestratorError } from '@orchestrator/proto';
 import type { Exchange } from '../agent/transcript.ts';
 import type { Prisma, PrismaClient, Run, Step, Thread } from '../generated/client.ts';
 import type { Plan } from '../strategies/plan.ts';
 import type { PastTurn } from './conversation.ts';
+import { dated, type Entry, happeningsOf } from './journal.ts';
 import { hasEnded, type Progress } from './progress.ts';
-import { settled } from './settlement.ts';
+import type { Addition } from './settlement.ts';
 
 export type RunWithSteps = Run & { steps: Step[] };
 
@@ -19,6 +20,25 @@ export interface ClaimedRun {
 
 export function planOf({ plan }: Pick<Run, 'plan'>): Plan {
   return plan as unknown as Plan;
+}
+
+export function callerOf({ caller }: Plan): Caller {
+  return caller ?? nobody;
+}
+
+export function noSuchRun(id: string): OrchestratorError {
+  return new OrchestratorError(
+    'not_found',
+    `There is no run ${id}.`,
+    "Use an id from list_runs, or a message's runId.",
+  );
+}
+
+export async function addToLog(db: PrismaClient, runId: string, entries: Entry[]): Promise<void> {
+  if (entries.length > 0)
+    await db.event.createMany({
+      data: entries.map(({ at, happening }) => ({ runId, at, type: happening.type, body: JSON.stringify(happening) })),
+    });
 }
 
 export function interruptionsOf({ attempt, resumes }: Run): number {
@@ -49,8 +69,8 @@ export class RunStore {
     return threads.flatMap(({ activeRunId }) => activeRunId ?? []);
   }
 
-  standing(id: string): Promise<Pick<Run, 'status' | 'attempt' | 'stopRequested'> | null> {
-    const select = { status: true, attempt: true, stopRequested: true };
+  standing(id: string): Promise<Pick<Run, 'status' | 'attempt' | 'stopRequested' | 'holder'> | null> {
+    const select = { holder: true, status: true, attempt: true, stopRequested: true };
     return this.database.read((db) => db.run.findUnique({ where: { id }, select }));
   }
 
@@ -76,10 +96,9 @@ export class RunStore {
    * Stores the steps that have ended together with what follows, and passes the turn on if the run is over.
    * Returns the thread, or undefined if the run has been taken over or deleted and nothing was written.
    */
-  commit(run: Run, ended: Step[], { opened, status }: Progress): Promise<Thread | undefined> {
+  commit(run: Run, ended: Step[], { opened, status }: Progress, entries: Entry[]): Promise<Thread | undefined> {
     return this.database.write(async (db) => {
-      const { count } = await db.run.updateMany({ where: { id: run.id, attempt: run.attempt }, data: { status } });
-      if (count === 0) return undefined;
+      if (!(await markProgress(db, run, entries, { status, searchable: false }))) return undefined;
       for (const step of ended)
         await db.step.updateMany({ where: { runId: run.id, position: step.position }, data: step });
       const where = { id: run.threadId };
@@ -103,31 +122,50 @@ export class RunStore {
   }
 
   /** False if the run has been taken over or deleted, and nothing was written. */
-  addExchange({ id: runId, attempt }: Run, lineage: number, index: number, exchange: Exchange): Promise<boolean> {
+  addExchange(
+    run: Run,
+    place: { lineage: number; index: number },
+    exchange: Exchange,
+    entries: Entry[],
+  ): Promise<boolean> {
     return this.database.write(async (db) => {
-      if ((await db.run.count({ where: { id: runId, attempt } })) === 0) return false;
+      if (!(await markProgress(db, run, entries))) return false;
+      if (exchange.isPrivate) await db.thread.updateMany({ where: { id: run.threadId }, data: { readPrivate: true } });
       await db.exchange.create({
-        data: { runId, lineage, index, body: exchange as unknown as Prisma.InputJsonObject },
+        data: { runId: run.id, ...place, body: exchange as unknown as Prisma.InputJsonObject },
         select: { index: true },
       });
       return true;
     });
   }
 
-  /** Undefined if the run is gone, or has heard of this decision already. */
-  settle(settlement: Settlement): Promise<{ run: Run; thread: Thread; added: Step[] } | undefined> {
+  async hasReadPrivate(threadId: string): Promise<boolean> {
+    return (await this.database.read((db) => db.thread.count({ where: { id: threadId, readPrivate: true } }))) > 0;
+  }
+
+  /** Undefined if the run is gone, or `add` has nothing for it. */
+  extend(
+    id: string,
+    add: (run: RunWithSteps) => Addition | undefined,
+  ): Promise<{ run: Run; thread: Thread; added: Step[] } | undefined> {
     return this.database.write(async (db) => {
       const known = await db.run.findUnique({
-        where: { id: settlement.runId },
+        where: { id },
         include: { steps: inOrder, thread: true },
       });
-      const { added, status, stopRequested = false } = (known && settled(known, settlement)) ?? {};
+      const { added, status, plan, stopRequested = false } = (known && add(known)) ?? {};
       if (!known || !added || !status) return undefined;
       await db.step.createMany({ data: added });
       const resumes = status === 'queued';
+      const change = resumes ? 'running' : status === known.status ? undefined : status;
+      await addToLog(db, id, dated(happeningsOf(known.steps, [], added, change)));
       const run = await db.run.update({
         where: { id: known.id },
-        data: { status, ...(resumes && { holder: null, resumes: known.attempt, stopRequested }) },
+        data: {
+          status,
+          ...(plan && { plan: plan as unknown as Prisma.InputJsonObject }),
+          ...(resumes && { holder: null, resumes: known.attempt, stopRequested }),
+        },
       });
       const activeRunId = known.thread.activeRunId ?? (resumes ? run.id : null);
       return {
@@ -142,16 +180,22 @@ export class RunStore {
   requestStop(id: string, caller: Caller): Promise<Run> {
     return this.database.write(async (db) => {
       const run = await db.run.findUnique({ where: { id }, include: { thread: { select: { createdBy: true } } } });
-      if (!run || !maySee(caller, run.thread.createdBy)) {
-        throw new OrchestratorError(
-          'not_found',
-          `There is no run ${id}.`,
-          "Use the runId of one of a thread's messages.",
-        );
-      }
+      if (!run || !maySee(caller, run.thread.createdBy)) throw noSuchRun(id);
       return hasEnded(run.status) ? run : db.run.update({ where: { id }, data: { stopRequested: true } });
     });
   }
+}
+
+/** False if the run has been taken over or deleted. Crashes before a run's last progress are not held against it. */
+async function markProgress(
+  db: PrismaClient,
+  { id, attempt }: Run,
+  entries: Entry[],
+  data: Partial<Pick<Run, 'status' | 'searchable'>> = {},
+): Promise<boolean> {
+  const { count } = await db.run.updateMany({ where: { id, attempt }, data: { ...data, resumes: attempt - 1 } });
+  if (count > 0) await addToLog(db, id, entries);
+  return count > 0;
 }
 
 /** Plain SQL, because the first token waits for this and Prisma's own join takes several times as long. */
@@ -159,7 +203,7 @@ export async function historyBefore(db: PrismaClient, { threadId, turn }: Run): 
   if (turn === 1) return [];
   return db.$queryRaw`
     SELECT message, context, deviceOutput, plan ->> 'late' AS late, plan ->> 'blind' AS blind, last.backend, last.agentId,
-      iif(last.status = 'finished' AND last.phase IN ('single', 'synthesis'), last.content, NULL) AS answer,
+      iif(last.status = 'finished' AND last.phase IN ('single', 'synthesis', 'report'), last.content, NULL) AS answer,
       (SELECT group_concat(content, char(10)) FROM Step WHERE runId = Run.id AND phase = 'approval') AS decisions
     FROM Run JOIN Step AS last ON last.runId = Run.id
       AND last.position = (SELECT max(position) FROM Step WHERE runId = Run.id AND phase != 'approval')

@@ -37,6 +37,11 @@ export class RunsController {
     return true;
   }
 
+  @Handles(approvalProcedures.settleHeld)
+  settleHeld(settlement: Settlement): Promise<boolean> {
+    return this.executor.settleHeld(settlement);
+  }
+
   @Handles(procedures.liveMessages)
   liveMessages({ runId }: Input<typeof procedures.liveMessages>): Promise<Message[] | null> {
     return this.executor.openMessages({ id: runId, holder: replicaId });

@@ -1,52 +1,62 @@
-import { reportProblem } from '@orchestrator/common';
-import { OrchestratorError } from '@orchestrator/proto';
-import { AgentLoop, type Assignment, submitChanges, takeProposals } from '../agent/agent-loop.ts';
+import { reportProblem, traced } from '@orchestrator/common';
+import { approvalProcedures, OrchestratorError } from '@orchestrator/proto';
+import { submitChanges, takeProposals } from '../agent/changes.ts';
+import type { RequestApproval, Resume } from '../agent/permits.ts';
 import { Superseded, Transcript } from '../agent/transcript.ts';
-import { requestApproval, Workspace } from '../agent/workspace.ts';
+import { type Asker, callFor, Workspace } from '../agent/workspace.ts';
 import type { Step } from '../generated/client.ts';
 import { strategyOf } from '../strategies/index.ts';
 import type { Plan } from '../strategies/plan.ts';
 import { stepMessage } from '../threads/views.ts';
-import type { Surroundings } from './execution.ts';
+import { doChore } from './chores.ts';
+import type { Stage } from './execution.ts';
+import { authorOf } from './lineage.ts';
 import { LiveMessage } from './live-message.ts';
-import { type ClaimedRun, interruptionsOf, planOf } from './run.store.ts';
-import { StepSpeaker } from './step-speaker.ts';
+import { Meter } from './meter.ts';
+import { askModel } from './model-step.ts';
+import { callerOf, interruptionsOf, planOf } from './run.store.ts';
 
 /** A run that keeps taking its replica down with it must not be paid for again and again. */
 const mostInterruptions = 8;
 
-/** The work on one open step: asking its model, unless its words are given. */
+/** The work on one open step: a model's turn, a chore, or nothing if its words are given. */
 export class StepAttempt {
   readonly live: LiveMessage | undefined;
   private readonly interruption = new AbortController();
   private readonly startedAt = Date.now();
+  private readonly meter = new Meter();
   private readonly plan: Plan;
+  private readonly asker: Asker;
   private readonly workspace: Workspace | undefined;
 
   constructor(
     private readonly step: Step,
-    private readonly claimed: ClaimedRun,
-    private readonly world: Surroundings,
+    private readonly stage: Stage,
   ) {
-    const { run } = claimed;
+    const {
+      claimed: { run },
+      world,
+    } = stage;
     this.plan = planOf(run);
-    const { folder, caller } = this.plan;
-    this.workspace =
-      folder && caller ? new Workspace(world.bus, { threadId: run.threadId, root: folder }, caller) : undefined;
+    const { folder, budget } = this.plan;
+    this.asker = { caller: callerOf(this.plan), isUnattended: budget !== undefined };
+    this.workspace = folder
+      ? new Workspace(world.bus, { threadId: run.threadId, root: folder }, this.asker, authorOf(step))
+      : undefined;
     if (step.content || step.error || step.phase === 'approval') return;
     const resumed = interruptionsOf(run) > 0 && run.steps.includes(step);
     this.live = new LiveMessage(run.threadId, stepMessage(run, step, resumed ? 'resuming' : 'waiting'), world.publish);
   }
 
-  hangUp(): void {
-    this.interruption.abort();
-  }
+  /** With a failure, the step ends in that. Without, it ends as stopped. */
+  readonly hangUp = (failure?: OrchestratorError): void => this.interruption.abort(failure);
 
   soFar(): Step {
     if (!this.live) return this.step;
     const { content, reasoning = null, activity = null } = this.live.message;
     return {
       ...this.step,
+      ...this.meter.reading,
       content,
       reasoning,
       activity: activity && JSON.stringify(activity),
@@ -56,18 +66,61 @@ export class StepAttempt {
 
   /** Resolves with the step as it has ended, whether well or not. */
   async run(steps: readonly Step[]): Promise<Step> {
-    if (!this.live && this.step.error) return { ...this.step, status: 'error' };
-    const ending = await (this.live ? this.answer(this.live, steps) : this.takeAsGiven()).then(
-      (answered): Partial<Step> => ({ status: 'finished', ...answered }),
-      (cause: unknown): Partial<Step> => {
-        if (cause instanceof Superseded || this.interruption.signal.aborted)
-          return { status: 'finished', finishReason: 'stopped' };
-        const { error, nextStep } = reportProblem(this.world.log, cause);
-        return { status: 'error', error, nextStep, note: null };
-      },
+    const {
+      step,
+      interruption: { signal },
+    } = this;
+    if (!this.live && step.error) return { ...step, status: 'error' };
+    const ending = await traced(`step ${step.role ?? step.phase}`, { 'orchestrator.step': step.position }, () =>
+      this.work(steps),
+    ).then(
+      (done): Partial<Step> => ({ status: 'finished', ...done }),
+      (cause: unknown): Partial<Step> =>
+        cause instanceof Superseded || signal.aborted
+          ? { status: 'finished', finishReason: 'stopped' }
+          : this.failure(cause),
     );
     this.live?.flush();
-    return { ...this.soFar(), ...ending };
+    const gaveUp = this.live && ending.finishReason === 'stopped' && signal.reason instanceof OrchestratorError;
+    return { ...this.soFar(), ...(gaveUp ? this.failure(signal.reason) : ending) };
+  }
+
+  private failure(cause: unknown): Partial<Step> {
+    const problem = reportProblem(this.stage.world.log, cause);
+    return {
+      status: 'error',
+      error: problem.error,
+      nextStep: problem.nextStep,
+      lapsed: problem.cause === 'lapse',
+      note: null,
+    };
+  }
+
+  private async work(steps: readonly Step[]): Promise<Partial<Step>> {
+    const { step, plan, live, workspace, stage, meter, request, hangUp, startedAt } = this;
+    const { claimed, world, journal } = stage;
+    const { signal } = this.interruption;
+    if (live && signal.aborted) return { finishReason: 'stopped' };
+    if (live && interruptionsOf(claimed.run) >= mostInterruptions) {
+      const error = `This reply was interrupted ${String(mostInterruptions)} times and has been given up.`;
+      throw new OrchestratorError(
+        'internal',
+        error,
+        'The log has the cause. Send the message again once it is mended.',
+      );
+    }
+    const resume = step.resume ? (JSON.parse(step.resume) as Resume) : undefined;
+    const setting = { step, workspace, resume, signal, request, journal };
+    const chore = step.backend ? undefined : strategyOf(plan).graph?.chore(plan, step, steps);
+    if (chore) return doChore(chore, { ...setting, live });
+    if (!live) return this.takeAsGiven();
+    if (plan.strategy !== 'control') return askModel({ ...setting, ...stage, steps, live, meter, hangUp, startedAt });
+    const { text, ...asked } =
+      plan.topic === 'engine'
+        ? await world.control.order(claimed.run, plan.caller)
+        : { text: await world.control.about(plan.topic, plan.caller) };
+    live.append('content', text);
+    return { finishReason: 'complete', ...asked };
   }
 
   /** A draft that is adopted as the answer may hold edits, and a run that broke off may have made some. */
@@ -75,12 +128,8 @@ export class StepAttempt {
     const { step, workspace } = this;
     const finishReason = step.finishReason ?? 'complete';
     if (workspace && step.phase === 'approval' && !step.content) {
-      const { approvalId = null, request } = await submitChanges(
-        step,
-        workspace,
-        this.request,
-        'The model did not finish, so these changes may be incomplete.',
-      );
+      const warning = 'The model did not finish, so these changes may be incomplete.';
+      const { approvalId = null, request } = await submitChanges(step, workspace, this.request, { warning });
       return {
         finishReason,
         approvalId,
@@ -93,71 +142,15 @@ export class StepAttempt {
       return { finishReason, note: `${step.note ?? ''}\nIts changes could not be applied. ${taken.message}` };
     if (taken === 'none') return { finishReason };
     // So that a rejection can go back to its author.
-    const transcript = await Transcript.load(this.world.store, this.claimed, step);
+    const transcript = await Transcript.load(this.stage, step);
     if (transcript.exchanges.length === 0)
       await transcript.add({ message: { role: 'assistant', content: step.content } });
     return { finishReason, ...(await submitChanges(step, workspace, this.request)) };
   }
 
-  private async answer(live: LiveMessage, steps: readonly Step[]): Promise<Partial<Step>> {
-    const { step, plan, workspace, claimed, world } = this;
-    const { signal } = this.interruption;
-    if (signal.aborted) return { finishReason: 'stopped' };
-    if (interruptionsOf(claimed.run) >= mostInterruptions) {
-      const error = `This reply was interrupted ${String(mostInterruptions)} times and has been given up.`;
-      throw new OrchestratorError(
-        'internal',
-        error,
-        'The log has the cause. Send the message again once it is mended.',
-      );
-    }
-    if (plan.strategy === 'control') {
-      const { text, ...asked } =
-        plan.topic === 'engine'
-          ? await world.control.order(claimed.run, plan.caller)
-          : { text: await world.control.about(plan.topic, plan.caller) };
-      live.append('content', text);
-      return { finishReason: 'complete', ...asked };
-    }
-
-    const resume = step.resume ? (JSON.parse(step.resume) as Assignment['resume']) : undefined;
-    const speaker = new StepSpeaker({
-      step,
-      steps,
-      claimed,
-      world,
-      live,
-      signal,
-      workspace,
-      resume,
-      startedAt: this.startedAt,
-    });
-    if (!workspace || (await speaker.toolUse()) === 'remote')
-      return { ...(await speaker.answerAlone(this.request)), ...speaker.findings };
-    const drafting = step.phase === 'debate';
-    const assignment: Assignment = {
-      step,
-      resume,
-      signal,
-      message: claimed.run.message,
-      // Late stops listening long before a person could approve a command.
-      access: drafting ? 'read' : plan.late ? 'edit' : 'run',
-      proposesInText: drafting && plan.strategy === 'late',
-      image: strategyOf(plan).speakers?.(plan)[step.seat ?? 0]?.image,
-      toolUse: async () => (await speaker.toolUse()) as 'calls' | 'none' | 'own',
-      ask: (turn) => speaker.ask(turn),
-      request: this.request,
-    };
-    const loop = new AgentLoop(assignment, workspace, await Transcript.load(world.store, claimed, step), live);
-    return { ...(await loop.run()), ...speaker.findings };
-  }
-
-  private readonly request: Assignment['request'] = (id, wanted, warning) => {
-    const { id: runId, threadId } = this.claimed.run;
-    return requestApproval(
-      this.world.bus,
-      { id, threadId, runId, wanted, warning },
-      this.plan.caller ?? { role: 'guest', address: '' },
-    );
+  private readonly request: RequestApproval = (id, wanted, warning) => {
+    const { claimed, world } = this.stage;
+    const { id: runId, threadId } = claimed.run;
+    return callFor(this.asker, world.bus, approvalProcedures.request, { id, threadId, runId, wanted, warning });
   };
 }

@@ -1,30 +1,61 @@
 import { derivedId } from '@orchestrator/common';
-import type { AgentSession } from '../adapters/adapter.ts';
-import type { Assignment, ModelTurn } from '../agent/agent-loop.ts';
-import type { Workspace } from '../agent/workspace.ts';
+import type { OrchestratorError } from '@orchestrator/proto';
+import type { AgentSession, ChatRequest } from '../adapters/adapter.ts';
+import type { Access, Assignment, ModelTurn } from '../agent/assignment.ts';
+import { lapse, repeatsItself } from '../agent/lapse.ts';
+import type { Terms } from '../calls/model-calls.ts';
 import type { Step } from '../generated/client.ts';
+import type { Completion } from '../replies/read-reply.ts';
 import { strategyOf } from '../strategies/index.ts';
+import type { Plan, Role } from '../strategies/plan.ts';
 import { promptsFor } from './conversation.ts';
-import type { Surroundings } from './execution.ts';
+import type { Stage } from './execution.ts';
 import { askWithWhatFits } from './fit-history.ts';
+import { placeOf } from './journal.ts';
 import type { LiveMessage } from './live-message.ts';
-import { type ClaimedRun, planOf } from './run.store.ts';
+import type { Meter } from './meter.ts';
+import { planOf } from './run.store.ts';
 
-interface Setting extends Pick<Assignment, 'step' | 'signal' | 'resume'> {
+const repeatCheckMs = 250;
+
+export interface Setting extends Stage, Pick<Assignment, 'step' | 'signal' | 'resume' | 'workspace' | 'request'> {
   steps: readonly Step[];
-  claimed: ClaimedRun;
-  world: Surroundings;
   live: LiveMessage;
-  workspace: Workspace | undefined;
+  meter: Meter;
+  hangUp: (failure: OrchestratorError) => void;
   startedAt: number;
+}
+
+interface Part {
+  role: Role | undefined;
+  /** In place of the user's message. */
+  question: string | undefined;
+  access: Access;
 }
 
 /** A step's model: builds its prompt for each turn, and notes what the step should record of the asking. */
 export class StepSpeaker {
   readonly findings: Partial<Step> = {};
+  readonly terms: Terms;
+  private readonly plan: Plan;
   private pushed: Parameters<AgentSession['onBranch']>[0] | undefined;
 
-  constructor(private readonly setting: Setting) {}
+  constructor(
+    private readonly setting: Setting,
+    private readonly part: Part,
+  ) {
+    const {
+      claimed: { run, thread },
+      live,
+    } = setting;
+    this.plan = planOf(run);
+    this.terms = {
+      caller: thread.createdBy,
+      localOnly: thread.localOnly && !this.plan.blind,
+      onQueue: (waiting): void => live.waitFor(waiting ? 'slot' : 'waiting'),
+      onLoad: (loading): void => live.waitFor(loading ? 'loading' : 'waiting'),
+    };
+  }
 
   /** `remote` is an agent that works on a repository elsewhere, and is shown no files from here. */
   async toolUse(): Promise<'calls' | 'none' | 'own' | 'remote'> {
@@ -33,48 +64,43 @@ export class StepSpeaker {
     return takesTools ? 'calls' : 'none';
   }
 
-  /** One turn with no files. A branch that a cloud agent has pushed becomes a pull request only after Approve. */
-  async answerAlone(request: Assignment['request']): Promise<Partial<Step>> {
-    const { step, resume, world } = this.setting;
+  /** One turn with no tools. A branch that a cloud agent has pushed becomes a pull request only after Approve. */
+  async answerAlone(): Promise<Partial<Step>> {
+    const { step, resume, world, request } = this.setting;
     if (resume?.permit) world.gate.redeem(resume.permit.ticket, resume.permit.action);
     const remark = resume?.permit ? 'Open a pull request for your branch now. Change nothing else.' : resume?.reply;
-    const transcript = remark ? [{ role: 'user' as const, content: remark }] : [];
-    const {
-      finishReason,
-      promptTokens = null,
-      completionTokens = null,
-    } = await this.ask({ transcript, tools: undefined, briefing: undefined, shown: undefined });
-    const ending = { finishReason, promptTokens, completionTokens };
-    if (!this.pushed || finishReason !== 'complete' || resume?.permit) return ending;
+    const { finishReason } = await this.ask({ transcript: remark ? [{ role: 'user', content: remark }] : [] });
+    if (!this.pushed || finishReason !== 'complete' || resume?.permit || this.plan.noPullRequest)
+      return { finishReason };
     const approvalId = derivedId(step.runId, String(step.position), 'pull request');
     const { summary = null } = await request(approvalId, { kind: 'pull_request', ...this.pushed });
-    return { ...ending, approvalId, request: summary };
+    return { finishReason, approvalId, request: summary };
   }
 
-  async ask({ transcript, tools, briefing, shown }: ModelTurn): ReturnType<Assignment['ask']> {
-    const { step, steps, claimed, world, live, signal, startedAt } = this.setting;
-    const { run, history, thread } = claimed;
-    const plan = planOf(run);
-    const strategy = strategyOf(plan);
+  async ask({ transcript, tools, briefing, shown, schema }: ModelTurn): ReturnType<Assignment['ask']> {
+    const { step, steps, claimed, live, meter, signal, startedAt, spent } = this.setting;
+    const { run, history } = claimed;
+    const { plan, part } = this;
+    const exhausted = spent();
+    if (exhausted) throw exhausted;
+    meter.beginTurn();
     const joined = (...parts: (string | undefined)[]): string => parts.filter(Boolean).join('\n\n');
     const prompts = promptsFor(history, {
       plan,
       transcript,
-      question: run,
-      system: joined(strategy.speakers?.(plan)[step.seat ?? 0]?.system, briefing),
-      instructions: joined(shown, strategy.instructions?.(plan, step, steps)),
+      question: { ...run, message: part.question ?? run.message },
+      system: joined(part.role?.system, briefing),
+      shown,
+      instructions: strategyOf(plan).instructions?.(plan, step, steps),
     });
-    const terms = {
-      caller: thread.createdBy,
-      localOnly: thread.localOnly && !plan.blind,
-      onQueue: (waiting: boolean): void => live.waitFor(waiting ? 'slot' : 'waiting'),
-      onLoad: (loading: boolean): void => live.waitFor(loading ? 'loading' : 'waiting'),
-    };
-    const request = { model: step.model ?? '', tools, parameters: plan.parameters, signal, session: this.session() };
+    const parameters = schema
+      ? { response_format: { type: 'json_schema', json_schema: { name: 'answer', schema } } }
+      : plan.parameters;
+    const request = { model: step.model ?? '', tools, parameters, signal, session: this.session() };
     live.beginTurn();
     const { prompt, completion } = await askWithWhatFits(
       prompts,
-      ({ messages }) => world.calls.ask(step.backend ?? '', { ...request, messages }, live, terms),
+      ({ messages }) => this.call({ ...request, messages }),
       () => !live.turnHasBegun,
     );
     const { firstTokenAt } = completion;
@@ -86,16 +112,49 @@ export class StepSpeaker {
     return { ...completion, text: live.turnText, sawAllResults: prompt.allResults };
   }
 
+  private async call(request: ChatRequest): Promise<Completion> {
+    const { step, world, live, meter, journal, hangUp } = this.setting;
+    const backend = step.backend ?? '';
+    const calledAt = Date.now();
+    const watch =
+      this.plan.budget &&
+      setInterval(() => {
+        if ([live.turnText, live.message.reasoning ?? ''].some(repeatsItself))
+          hangUp(lapse('was stopped: it kept writing the same words'));
+      }, repeatCheckMs);
+    let completion: Completion | undefined;
+    try {
+      completion = await world.calls.ask(backend, request, live, this.terms);
+      meter.count(completion);
+      return completion;
+    } finally {
+      clearInterval(watch);
+      const { finishReason: ending = 'error', promptTokens, completionTokens } = completion ?? {};
+      journal.add({
+        type: 'model',
+        ...placeOf(step),
+        backend,
+        model: request.model,
+        ending,
+        promptTokens,
+        completionTokens,
+        durationMs: Date.now() - calledAt,
+      });
+    }
+  }
+
   private session(): AgentSession {
     const { step, claimed, workspace, resume } = this.setting;
-    const { repository, blind } = planOf(claimed.run);
+    const { repository, blind } = this.plan;
     const last = claimed.history.at(-1);
     // An agent knows the thread only if it gave the last answer itself.
     const follows = step.phase === 'single' && last?.backend === step.backend && !blind;
     return {
       agentId: this.findings.agentId ?? step.agentId ?? (follows ? last.agentId : null),
       workspace,
-      readOnly: step.phase === 'debate',
+      readOnly:
+        step.phase === 'debate' ||
+        (workspace !== undefined && (this.part.access === 'read' || this.part.access === 'none')),
       repository,
       openPullRequest: resume?.permit?.action.kind === 'pull_request',
       onAgent: (agentId) => void (this.findings.agentId = agentId),

@@ -1,19 +1,28 @@
 import { debate } from './debate.ts';
 import { late } from './late.ts';
-import type { Plan, Strategy } from './plan.ts';
+import type { Plan, SinglePlan, Speaker, Strategy } from './plan.ts';
+import { team } from './team/team.ts';
+import { nextSpeaker, retriedAt } from './tries.ts';
+import { workflow } from './workflow.ts';
+
+const lineUp = ({ speaker, fallbacks = [] }: SinglePlan): Speaker[] => [speaker, ...fallbacks];
 
 const strategies: { [P in Plan as P['strategy']]: Strategy<P> } = {
   single: {
-    speakers: ({ speaker, fallbacks = [] }) => [speaker, ...fallbacks],
-    next: ({ fallbacks = [] }, steps) =>
-      steps.length <= fallbacks.length && steps.every(({ status }) => status === 'error')
-        ? [{ phase: 'single', seat: steps.length }]
-        : [],
+    speakers: lineUp,
+    next: (plan, steps, { halt }) => {
+      const tries = steps.filter(({ position }) => position > retriedAt(steps));
+      const seat =
+        !halt && tries.every(({ status }) => status === 'error') ? nextSpeaker(lineUp(plan), tries) : undefined;
+      return seat === undefined ? [] : [{ phase: 'single', seat }];
+    },
   },
   notice: { next: ({ text }, steps) => (steps.length === 0 ? [{ phase: 'control', content: text }] : []) },
   control: { next: (_plan, steps) => (steps.length === 0 ? [{ phase: 'control' }] : []) },
   debate,
   late,
+  workflow,
+  team,
 };
 
 export function strategyOf(plan: Plan): Strategy<Plan> {

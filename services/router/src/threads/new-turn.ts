@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { currentRequestId } from '@orchestrator/common';
+import { currentRequestId, currentTraceParent } from '@orchestrator/common';
 import { type Caller, callerKey } from '@orchestrator/proto';
 import type { Prisma, Thread } from '../generated/client.ts';
 import { openSteps } from '../runs/progress.ts';
@@ -16,6 +16,8 @@ export interface NewTurn {
   model: string | undefined;
   plan: Plan;
   workspaceDir?: string | undefined;
+  title?: string | undefined;
+  fingerprint?: string | undefined;
 }
 
 export interface StoredTurn {
@@ -25,11 +27,13 @@ export interface StoredTurn {
 
 type ThreadSoFar = Omit<Thread, 'pin' | 'model' | 'lastRunId' | 'updatedAt'>;
 
-export function newThread({ question }: NewTurn, caller: Caller): ThreadSoFar {
+export function newThread({ question, title, plan }: NewTurn, caller: Caller): ThreadSoFar {
   return {
     id: randomUUID(),
     createdBy: callerKey(caller),
-    title: titleOf(question.message),
+    title: title ?? titleOf(question.message),
+    isChat: plan.kind === undefined,
+    readPrivate: false,
     localOnly: false,
     workspaceDir: null,
     agents: [],
@@ -40,7 +44,10 @@ export function newThread({ question }: NewTurn, caller: Caller): ThreadSoFar {
 }
 
 /** The thread and the run as they stand once a turn is accepted. */
-export function rowsFor({ runId, question, pin, model, plan, workspaceDir }: NewTurn, before: ThreadSoFar): StoredTurn {
+export function rowsFor(
+  { runId, question, pin, model, plan, workspaceDir, fingerprint }: NewTurn,
+  before: ThreadSoFar,
+): StoredTurn {
   const now = Date.now();
   const steps = openSteps(runId, plan, [], { question: question.message, now, acceptedAt: now, quietMs: 0 });
   const thread: Thread = {
@@ -59,7 +66,11 @@ export function rowsFor({ runId, question, pin, model, plan, workspaceDir }: New
     id: runId,
     threadId: thread.id,
     turn: thread.turns,
+    kind: plan.kind ?? 'chat',
+    fingerprint: fingerprint ?? null,
+    searchable: false,
     requestId: currentRequestId() ?? null,
+    traceParent: currentTraceParent() ?? null,
     message: question.message,
     context: question.context,
     deviceOutput: question.deviceOutput,

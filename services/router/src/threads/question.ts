@@ -17,7 +17,12 @@ export interface Question {
   addressee?: string | undefined;
 }
 
-export function questionOf(input: Input<typeof procedures.startTurn>): Question {
+type Asked = Pick<
+  Input<typeof procedures.startTurn>,
+  'message' | 'extra_context' | 'repo_url' | 'branch' | 'pr_url' | 'captures'
+>;
+
+export function questionOf(input: Asked): Question {
   const details = { Repository: input.repo_url, Branch: input.branch, 'Pull request': input.pr_url };
   const lines = Object.entries(details).flatMap(([label, value]) => (value ? [`${label}: ${value}`] : []));
   const context = [...lines, input.extra_context ?? ''].join('\n').trim();

@@ -3,7 +3,8 @@ import { Injectable } from '@nestjs/common';
 import { Database } from '@orchestrator/common/database';
 import { type Caller, callerKey, limits, maySee, OrchestratorError } from '@orchestrator/proto';
 import type { Prisma, PrismaClient, Run, Thread } from '../generated/client.ts';
-import { type ClaimedRun, historyBefore, inOrder, type RunWithSteps } from '../runs/run.store.ts';
+import { dated, happeningsOf } from '../runs/journal.ts';
+import { addToLog, type ClaimedRun, historyBefore, inOrder, type RunWithSteps } from '../runs/run.store.ts';
 import { newThread, type NewTurn, rowsFor, type StoredTurn } from './new-turn.ts';
 
 export interface ThreadPage {
@@ -38,6 +39,7 @@ export class ThreadStore {
       const last = after === undefined ? undefined : await visibleThread(db, after, caller);
       return db.thread.findMany({
         where: {
+          isChat: true,
           ...(caller.role !== 'owner' && { createdBy: callerKey(caller) }),
           // Any program on a guest's machine is that guest, so these are reached by their unguessable id alone.
           ...(caller.role === 'guest' && { localOnly: false }),
@@ -69,6 +71,7 @@ export class ThreadStore {
       await (known ? db.thread.update({ where: { id: thread.id }, data, select }) : db.thread.create({ data, select }));
       await db.run.create({ data: { ...runRow, plan: run.plan as Prisma.InputJsonObject }, select });
       for (const step of steps) await db.step.create({ data: step, select: { position: true } });
+      await addToLog(db, run.id, dated([{ type: 'run', status: run.status }, ...happeningsOf([], [], steps)]));
       return { thread, run };
     });
   }

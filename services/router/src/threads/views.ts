@@ -10,7 +10,7 @@ const chips: Partial<Record<FinishReason, string>> = {
   length: 'Cut short: the model reached its token limit',
   filtered: "Cut short by the provider's content filter",
   stopped: 'Stopped',
-  paused: 'Asked to run a command',
+  paused: 'Asked for approval',
 };
 
 export function summaryOf(thread: Thread): ThreadSummary {
@@ -25,6 +25,7 @@ export function summaryOf(thread: Thread): ThreadSummary {
     workspaceDir: thread.workspaceDir ?? undefined,
     busy: thread.activeRunId !== null,
     localOnly,
+    isChat: thread.isChat,
     fromGuest: thread.createdBy.startsWith('guest:'),
     fromClient: thread.createdBy.startsWith('client:'),
     lastRunId,

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
-import { chainOf } from '@orchestrator/router/names';
+import { operations } from '@orchestrator/proto';
+import { chainFor, chainOf } from '@orchestrator/router/names';
 import { type Finding, fromReason, ok, problem, warning } from '../findings.ts';
 import { loneBackend } from '../lone-backend.ts';
 import type { Subject } from '../subject.ts';
@@ -19,28 +20,41 @@ export function configFile({ config, live, layout }: Subject): Finding | Finding
 /** Specialists and workflows, whose names the router looks up only when they are used. */
 export function names({ shares, layout }: Subject): Finding | Finding[] {
   if (!shares) return [];
-  const { backends, specialists, workflows } = shares.router;
+  const { backends, specialists, workflows, team, builtIn } = shares.router;
   const roster = { backends: backends.map((settings) => loneBackend(settings, layout)), settings: shares.router };
   const references = [
-    ...Object.entries(specialists).flatMap(([id, { backend, fallback }]) =>
-      [backend, fallback].map((name) => ({ user: `The specialist ${id}`, name })),
+    ...Object.entries(specialists).flatMap(([id, { backend, fallback, escalateTo }]) =>
+      builtIn.includes(id)
+        ? []
+        : [backend, fallback, escalateTo].map((name) => ({ user: `The specialist ${id}`, name })),
     ),
     ...Object.entries(workflows).flatMap(([id, { steps }]) =>
       steps.flatMap(({ specialist, backend }) =>
         [specialist, backend].map((name) => ({ user: `The workflow ${id}`, name })),
       ),
     ),
-  ];
+    ...[team.planner, ...team.coders, team.reviewer].map((name) => ({ user: 'The team', name })),
+  ].filter(({ name }) => name && name !== 'auto' && !builtIn.includes(name));
   if (references.length === 0) return [];
-  const known = [...backends.map(({ id }) => id), ...Object.keys(specialists)];
+  const known = [...backends.map(({ id }) => id), ...Object.keys(specialists).filter((id) => !builtIn.includes(id))];
   const usable = known.filter((name) => chainOf(roster, name).length > 0);
   const remedy = usable.length > 0 ? `Add it, or name one of ${usable.join(', ')}.` : 'Add it under `backends:`.';
   const findings = references.flatMap(({ user, name }) =>
-    name && chainOf(roster, name).length === 0
-      ? problem(`${user} names ${name}, which leads to no backend.`, remedy)
+    chainFor(roster, [name], {}).length === 0
+      ? problem(`${user} names ${name ?? ''}, which leads to no backend.`, remedy)
       : [],
   );
   return findings.length > 0 ? findings : ok('Every specialist and workflow leads to a backend.');
+}
+
+/** Tool servers, web search and the embedder, which only a running stack can try. */
+export async function tools({ live }: Subject): Promise<Finding[]> {
+  const checked = (await live?.client.call(operations.check_tools, {})) ?? [];
+  return checked.map(({ setting, problem: found, tools: offered }) =>
+    found
+      ? problem(found.error, found.nextStep)
+      : ok(`${setting} ${offered ? `offers ${offered.join(', ')}` : 'answers'}.`),
+  );
 }
 
 export function hubToken({ shares }: Subject): Finding | Finding[] {

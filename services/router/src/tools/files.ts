@@ -1,17 +1,12 @@
-import {
-  type Edit,
-  isMapping,
-  OrchestratorError,
-  parseInput,
-  parseJson,
-  type Tool,
-  type ToolCall,
-} from '@orchestrator/proto';
+import { type Edit, parseInput } from '@orchestrator/proto';
 import * as z from 'zod';
-import type { Workspace } from './workspace.ts';
+import type { Access } from '../agent/assignment.ts';
+import type { Workspace } from '../agent/workspace.ts';
+import { commandToolName } from './command.ts';
+import { type AgentTool, declare, resultLength } from './tool.ts';
 
 /** What one result may take of a small model's context. */
-const most = { paths: 300, matches: 100, lines: 800, characters: 24_000 };
+const most = { paths: 300, matches: 100, lines: 800, characters: resultLength };
 
 const path = z.string();
 const count = z.coerce.number<number>().int().positive();
@@ -42,7 +37,7 @@ function editing<Shape extends z.ZodRawShape>(
   return { ...tool, changes: true };
 }
 
-const fileTools: Record<string, FileTool> = {
+const byName: Record<string, FileTool> = {
   list_files: reading(
     'List the files under a folder.',
     { path: path.optional(), glob: z.string().optional().describe('Such as *.ts') },
@@ -98,15 +93,6 @@ const fileTools: Record<string, FileTool> = {
   delete_file: editing('Delete a file.', { path }, (input) => ({ kind: 'delete', ...input })),
 };
 
-export const commandTool = {
-  name: 'run_command',
-  description: 'Ask the user to let a shell command, such as the tests, run on a copy of the folder with your changes.',
-  input: z.object({
-    command: z.string().trim().min(1).max(20_000),
-    network: flag.optional().describe('Only if it must go online.'),
-  }),
-};
-
 /** The names that models have learnt from other tools. */
 const otherNames: Record<string, string> = {
   file_path: 'path',
@@ -120,54 +106,28 @@ const otherNames: Record<string, string> = {
   query: 'pattern',
 };
 
-function declare(name: string, { description, input }: Pick<FileTool, 'description' | 'input'>): Tool {
-  // Defaults and bounds would only cost tokens.
-  const { properties = {}, required } = z.toJSONSchema(input);
-  const brief = Object.entries(properties).map(([key, value]) => {
-    const { type = 'boolean', description: meaning } = value as { type?: string; description?: string };
-    return [key, { type, description: meaning }] as const;
-  });
-  return {
-    type: 'function',
-    function: { name, description, parameters: { type: 'object', properties: Object.fromEntries(brief), required } },
-  };
-}
+const declared = Object.entries(byName).map(([name, tool]) => ({
+  ...tool,
+  name,
+  declaration: declare(name, tool.description, tool.input),
+}));
 
-const declared = Object.entries(fileTools).map(([name, tool]) => ({ ...tool, declaration: declare(name, tool) }));
-export const toolSets = {
-  read: declared.filter(({ changes }) => !changes).map(({ declaration }) => declaration),
-  edit: declared.map(({ declaration }) => declaration),
-  run: [...declared.map(({ declaration }) => declaration), declare(commandTool.name, commandTool)],
-};
-
-export function argumentsOf({ function: call }: ToolCall): Record<string, unknown> {
-  const given = parseJson(call.arguments);
-  if (!isMapping(given))
-    throw new OrchestratorError('invalid_input', 'The arguments are not one JSON object.', 'Call the tool again.');
-  return Object.fromEntries(
-    Object.entries(given).flatMap(([key, value]) =>
-      value === null ? [] : [[Object.hasOwn(otherNames, key) ? (otherNames[key] ?? key) : key, value]],
-    ),
-  );
+export function fileTools(workspace: Workspace, access: Access): AgentTool[] {
+  const offered = declared.filter(({ changes }) => access !== 'none' && !(changes && access === 'read'));
+  return offered.map((tool) => ({
+    declaration: tool.declaration,
+    isPrivate: true,
+    prepare(given) {
+      const respelled = Object.entries(given).map(([key, value]) => [
+        Object.hasOwn(otherNames, key) ? otherNames[key] : key,
+        value,
+      ]);
+      const input = parseInput(tool, Object.fromEntries(respelled));
+      return async ({ callId }) => ({ text: await tool.use(input, workspace, callId) });
+    },
+  }));
 }
 
 export function changesFiles(name: string): boolean {
-  return name === commandTool.name || fileTools[name]?.changes === true;
-}
-
-/** In a few words, for the user. */
-export function subjectOf({ function: call }: ToolCall): string {
-  const given = parseJson(call.arguments);
-  const { command, pattern, path: file, file_path: alias, to } = isMapping(given) ? given : {};
-  return [command ?? pattern ?? file ?? alias, to]
-    .filter((part) => typeof part === 'string')
-    .join(' → ')
-    .slice(0, 300)
-    .toWellFormed();
-}
-
-export function useFileTool(call: ToolCall, workspace: Workspace, callId: string): Promise<string> {
-  const { name } = call.function;
-  const tool = fileTools[name] as FileTool;
-  return tool.use(parseInput({ name, input: tool.input }, argumentsOf(call)), workspace, callId);
+  return name === commandToolName || byName[name]?.changes === true;
 }

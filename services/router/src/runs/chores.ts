@@ -1,0 +1,99 @@
+import { OrchestratorError } from '@orchestrator/proto';
+import type { Assignment } from '../agent/assignment.ts';
+import { submitChanges } from '../agent/changes.ts';
+import { permitsFor } from '../agent/permits.ts';
+import type { Workspace } from '../agent/workspace.ts';
+import type { Step } from '../generated/client.ts';
+import type { Chore } from '../strategies/plan.ts';
+import { type Verdict, verdictInWords } from '../strategies/team/verdict.ts';
+import { commandToolName, runCommand } from '../tools/command.ts';
+import { findingsIn, findTestCommand } from './inspection.ts';
+import { placeOf } from './journal.ts';
+import { authorOf } from './lineage.ts';
+import type { LiveMessage } from './live-message.ts';
+
+const inspectedLength = 1_000_000;
+
+type Setting = Pick<Assignment, 'step' | 'workspace' | 'resume' | 'signal' | 'request' | 'journal'> & {
+  live: LiveMessage | undefined;
+};
+type ChoreOf<Kind> = Extract<Chore, { kind: Kind }>;
+
+/** A step of a graph that needs no model. */
+export async function doChore(chore: Chore, setting: Setting): Promise<Partial<Step>> {
+  const { step, workspace, request } = setting;
+  if (chore.kind === 'gate') return passGate(chore, setting);
+  if (!workspace) return { finishReason: 'complete' };
+  if (chore.kind === 'inspect') return inspect(chore, workspace);
+  if (chore.kind === 'test') return test(chore, workspace, setting);
+  const { warning, trail } = chore;
+  return {
+    finishReason: 'complete',
+    ...(await submitChanges(step, workspace, request, { warning, trail, revisable: true })),
+  };
+}
+
+async function passGate(gate: ChoreOf<'gate'>, { step, request, resume }: Setting): Promise<Partial<Step>> {
+  const action = { ...gate, step: step.task ?? '' };
+  const passed = await permitsFor(request, authorOf(step), resume)(action, () => Promise.resolve({ isOpen: true }));
+  if ('awaits' in passed) return { finishReason: 'paused', ...passed.awaits };
+  if ('refused' in passed) throw new OrchestratorError('forbidden', passed.refused, '');
+  return { finishReason: 'complete', content: resume?.reply ?? 'Approved.' };
+}
+
+async function inspect({ work }: ChoreOf<'inspect'>, workspace: Workspace): Promise<Partial<Step>> {
+  const diffs = await workspace.authored({ authors: work.map(authorOf), characters: inspectedLength });
+  const findings = findingsIn(diffs);
+  return {
+    ...judged({ passed: findings.length === 0, findings }, 'No placeholders', 'Failed'),
+    content: diffs
+      .map(({ diff }) => diff)
+      .join('')
+      .slice(0, 100_000)
+      .toWellFormed(),
+  };
+}
+
+async function test(
+  chore: ChoreOf<'test'>,
+  workspace: Workspace,
+  { step, request, resume, signal, live, journal }: Setting,
+): Promise<Partial<Step>> {
+  const command = chore.command ?? (await findTestCommand(workspace));
+  if (!command) return { finishReason: 'complete', note: 'No test command was found, so no tests were run.' };
+  const named = { tool: commandToolName, subject: command };
+  const startedAt = Date.now();
+  const onOutput = (output?: string): void => live?.showActivity([{ ...named, status: 'running', output }]);
+  const wanted = { ...(await workspace.commandFor(command, false, chore.image)), keepsNothing: true };
+  const ran = await permitsFor(
+    request,
+    authorOf(step),
+    resume,
+  )(wanted, (action, ticket) => {
+    onOutput();
+    return runCommand(workspace, { action, ticket }, { signal, onOutput });
+  });
+  if ('awaits' in ran) return { finishReason: 'paused', ...ran.awaits };
+  if ('refused' in ran) {
+    journal.add({ type: 'refusal', ...placeOf(step), ...named, reason: 'The user did not allow it.' });
+    return { finishReason: 'complete', note: 'The tests were not allowed to run.' };
+  }
+  const { text, failed = false } = ran;
+  const status = failed ? 'failed' : 'done';
+  journal.add({ type: 'tool', ...placeOf(step), ...named, status, durationMs: Date.now() - startedAt });
+  live?.showActivity([{ ...named, status }]);
+  // No rework mends this, and a coder who tried would damage the project.
+  if (text.endsWith('Exit code 127.'))
+    return {
+      status: 'error',
+      content: text,
+      error: `${command} needs a program that the sandbox lacks.`,
+      nextStep: 'Install it, or set sandbox.image or the test command.',
+    };
+  const findings = failed ? [{ severity: 'major' as const, text: `${command}: ${text.split('\n').at(-1) ?? ''}` }] : [];
+  return { ...judged({ passed: !failed, findings }, `The tests pass (${command})`, 'The tests fail'), content: text };
+}
+
+function judged(verdict: Verdict, good: string, bad: string): Partial<Step> {
+  return { finishReason: 'complete', result: JSON.stringify(verdict), note: verdictInWords(verdict, good, bad) };
+}

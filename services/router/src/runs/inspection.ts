@@ -1,0 +1,47 @@
+import type { Finding } from '@orchestrator/proto';
+import type { Workspace } from '../agent/workspace.ts';
+
+const mostFindings = 10;
+
+/** Lines that stand in for code. A plain TODO may be meant, and is left to the reviewer. */
+const placeholders = [
+  /(\/\/|#|\/\*|<!--|--)\s*(TODO|FIXME)\b\W*((implement|add|write|fill|complete|finish)\b.*)?\W*$/i,
+  /(\/\/|#|\/\*|<!--)\s*(\.\.\.|…)?\s*((your |the )?(code|logic|implementation) (goes )?here|placeholder( implementation)?|(the )?rest of (the )?(code|file|implementation))\W*$/i,
+  /\bthrow new \w*Error\(\s*['"`](not (yet )?implemented|todo)/i,
+  /\b(todo|unimplemented)!\(|\bpanic\("(not implemented|todo)/i,
+];
+
+/** What is wrong with a task's changes that needs no model to see. */
+export function findingsIn(diffs: { path: string; diff: string }[]): Finding[] {
+  if (diffs.length === 0) return [{ severity: 'major', text: 'No file was changed.' }];
+  return diffs
+    .filter(({ path }) => !/\.(md|markdown|rst|txt)$/i.test(path))
+    .flatMap(({ path, diff }) => {
+      const lines = diff.split('\n');
+      const moved = new Set(lines.filter((line) => line.startsWith('-')).map((line) => line.slice(1).trim()));
+      return lines
+        .filter((line) => line.startsWith('+') && line.length < 200)
+        .map((line) => line.slice(1).trim())
+        .filter((line) => !moved.has(line) && placeholders.some((placeholder) => placeholder.test(line)))
+        .map((line): Finding => ({ severity: 'major', file: path, text: `This is a placeholder: ${line}` }));
+    })
+    .slice(0, mostFindings);
+}
+
+const pythonTest = /(^|\/)(test_[^/]*|[^/]*_test)\.py$/;
+
+/** The project's own way to run its tests, as the draft now has it. */
+export async function findTestCommand(workspace: Workspace): Promise<string | undefined> {
+  const { paths } = await workspace.list({ limit: 5000 });
+  const tests = paths.filter((path) => pythonTest.test(path)).slice(0, 20);
+  const heads = await workspace.heads({ paths: ['package.json', 'Makefile', ...tests], characters: 100_000 });
+  const holds = (name: string, pattern: RegExp): boolean =>
+    heads.some(({ path, text }) => path === name && pattern.test(text));
+  if (holds('package.json', /"test"\s*:\s*"(?!echo \\"Error: no test)/)) return 'npm test';
+  if (holds('Makefile', /^test\s*:/m)) return 'make test';
+  if (paths.includes('Cargo.toml')) return 'cargo test --offline';
+  if (paths.includes('go.mod')) return 'go test ./...';
+  if (tests.length === 0) return undefined;
+  const isPlain = tests.every((path) => !path.includes('/') && holds(path, /\bunittest\b/));
+  return isPlain ? 'python3 -m unittest discover -p "*test*.py"' : 'python3 -m pytest';
+}
