@@ -17,6 +17,7 @@ export const messageSchema = z.object({
   runId: z.string(),
   turn: z.number().describe('Counts from 1. A turn is one user message and its replies.'),
   position: z.number().describe('Order within the turn; the user message is 0.'),
+  lineage: z.number().optional().describe('The position at which this reply began, before any wait for Approve.'),
   role: z.enum(['user', 'assistant']),
   status: z.enum(['thinking', 'streaming', 'finished', 'error']),
   content: z.string(),

@@ -11,6 +11,7 @@
 
   const hiddenPollMs = 5000;
   const pages = {
+    runs: () => import('./runs/RunsPage.svelte'),
     models: () => import('./models/ModelsPage.svelte'),
     approvals: () => import('./approvals/ApprovalsPage.svelte'),
     audit: () => import('./approvals/AuditPage.svelte'),

@@ -2,9 +2,11 @@
   import { type Action, type Approval, type Decision, operations, revealed, whereItRuns } from '@orchestrator/proto';
 
   import { untrack } from 'svelte';
+  import Markdown from '../markdown/Markdown.svelte';
   import { approvals } from '../state/approvals.svelte.ts';
   import { Attempts } from '../state/attempts.svelte.ts';
-  import { route, threadHref } from '../state/route.svelte.ts';
+  import { chat } from '../state/chat.svelte.ts';
+  import { route, runHref, threadHref } from '../state/route.svelte.ts';
   import { session } from '../state/session.svelte.ts';
   import { dateAndTime } from '../ui/dates.ts';
   import Failure from '../ui/Failure.svelte';
@@ -31,6 +33,7 @@
 
   function titleOf(wanted: Action): string {
     if (wanted.kind === 'command') return 'Run a command';
+    if (wanted.kind === 'web') return wanted.by === 'search' ? 'Search the web' : 'Fetch a page';
     if (wanted.kind !== 'changes') return revealed(approval.summary);
     return `Change ${wanted.files.length === 1 ? '1 file' : `${wanted.files.length.toLocaleString()} files`}`;
   }
@@ -50,12 +53,16 @@
     <p class="title">{title}</p>
     <span class={['badge', { accent: status === 'pending' }]}>{statuses[status]}</span>
   </header>
-  {#if route.page !== 'chat'}
+  {#if route.page === 'approvals'}
     <p class="muted">
       Asked by {approval.requester === 'owner' ? 'you' : approval.requesterName} · {dateAndTime.format(
         approval.createdAt,
       )}
-      {#if approval.threadId}· <a href={threadHref(approval.threadId)}>Open the chat</a>{/if}
+      {#if approval.threadId && chat.threads.some((thread) => thread.id === approval.threadId)}· <a
+          href={threadHref(approval.threadId)}
+        >
+          Open the chat
+        </a>{:else if approval.runId}· <a href={runHref(approval.runId)}>Open the run</a>{/if}
     </p>
   {/if}
   {#if status === 'pending' && approval.warning && !attempts.failure}<Notice
@@ -64,10 +71,17 @@
     />{/if}
   {#if action.kind === 'changes'}
     <p class="muted">In {revealed(action.changeSet.root)} · +{totals[0]} −{totals[1]}</p>
+    {#if action.trail}<p class="muted">
+        The plan, tasks and reviews also go on the git branch {action.trail.branch}.
+      </p>{/if}
     <ChangedFiles {approval} {action} {leftOut} />
   {:else if action.kind === 'command'}
     <pre><code>{revealed(action.command)}</code></pre>
     <p class="muted">{whereItRuns(action)}</p>
+  {:else if action.kind === 'tool' || action.kind === 'web'}
+    <pre><code>{revealed(action.kind === 'tool' ? action.arguments : action.text)}</code></pre>
+  {:else if action.kind === 'gate' && status === 'pending'}
+    <Markdown text={action.results} />
   {:else if action.kind === 'download' || action.kind === 'delete_model'}
     <p class="muted">{revealed(action.dest)}</p>
   {:else if action.kind === 'grant' && status === 'pending'}

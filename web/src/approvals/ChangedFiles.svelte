@@ -1,7 +1,8 @@
 <script lang="ts">
   import ChevronRight from '@lucide/svelte/icons/chevron-right';
-  import type { ActionOf, Approval, FileChange, FileNote } from '@orchestrator/proto';
+  import { type ActionOf, type Approval, type FileChange, type FileNote, operations } from '@orchestrator/proto';
   import type { SvelteSet } from 'svelte/reactivity';
+  import { session } from '../state/session.svelte.ts';
   import Diff from './Diff.svelte';
 
   const { approval, action, leftOut }: { approval: Approval; action: ActionOf<'changes'>; leftOut: SvelteSet<string> } =
@@ -57,7 +58,10 @@
           </button>
         </div>
         {#if note?.warning && pending}<p class="warning">{note.warning}</p>{/if}
-        {#if open}<Diff approvalId={approval.id} {path} />{/if}
+        {#if open}<Diff
+            {path}
+            load={() => session.client.call(operations.get_diff, { approval_id: approval.id, path })}
+          />{/if}
       </li>{/if}
   {/each}
 </ul>

@@ -1,23 +1,19 @@
 <script lang="ts">
-  import { operations, toProblem } from '@orchestrator/proto';
-  import { session } from '../state/session.svelte.ts';
+  import { toProblem } from '@orchestrator/proto';
   import Failure from '../ui/Failure.svelte';
   import type { DiffRow } from './diff-rows.ts';
 
-  const { approvalId, path }: { approvalId: string; path: string } = $props();
+  const { path, load }: { path: string; load: () => Promise<{ diff: string }> } = $props();
 
   const rowsAtOnce = 1000;
   const marks = { added: '+', removed: '−', kept: '', gap: '' };
   let shown = $state(rowsAtOnce);
 
-  async function load(): Promise<DiffRow[]> {
-    const [{ diff }, { rowsOf }] = await Promise.all([
-      session.client.call(operations.get_diff, { approval_id: approvalId, path }),
-      import('./diff-rows.ts'),
-    ]);
+  async function loadRows(): Promise<DiffRow[]> {
+    const [{ diff }, { rowsOf }] = await Promise.all([load(), import('./diff-rows.ts')]);
     return rowsOf(diff, path);
   }
-  const loading = load();
+  const loading = loadRows();
 </script>
 
 {#await loading}

@@ -21,7 +21,7 @@
   {@render menu()}
   <BackendPicker />
   {#if chat.thread?.localOnly}
-    <span class="badge accent" title="This chat holds device output"><Lock size={11} /> Local only</span>
+    <span class="badge accent" title="Only local models may see it"><Lock size={11} /> Local only</span>
   {/if}
   {#if chat.thread?.fromGuest}
     <span class="badge" title="Started over MCP without a token. Other programs on this computer can read it.">

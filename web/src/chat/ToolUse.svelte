@@ -13,6 +13,10 @@
     move_file: 'Move',
     delete_file: 'Delete',
     run_command: 'Run',
+    web_search: 'Search the web for',
+    fetch_page: 'Fetch',
+    search_memory: 'Recall',
+    answer: 'Read its answer',
     proposal: 'Apply its changes',
   };
   const ranCommand = $derived(activity.some(({ tool, output }) => tool === 'run_command' && output));

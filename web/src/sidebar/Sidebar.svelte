@@ -7,6 +7,7 @@
   import Moon from '@lucide/svelte/icons/moon';
   import Plus from '@lucide/svelte/icons/plus';
   import Sun from '@lucide/svelte/icons/sun';
+  import Workflow from '@lucide/svelte/icons/workflow';
   import { product, type ThreadSummary } from '@orchestrator/proto';
   import { approvals } from '../state/approvals.svelte.ts';
   import { chat } from '../state/chat.svelte.ts';
@@ -20,6 +21,7 @@
   const { onNavigate }: { onNavigate?: () => void } = $props();
 
   const links = [
+    { page: 'runs', label: 'Runs', Icon: Workflow },
     { page: 'models', label: 'Local models', Icon: Cpu },
     { page: 'approvals', label: 'Approvals', Icon: Inbox },
     { page: 'allowlist', label: 'Allowlist', Icon: FolderCheck },

@@ -30,6 +30,8 @@ class Chat {
   private synced = $state.raw<{ threadId: string | undefined }>();
 
   offline = $state.raw<Problem>();
+  /** Rises with every event but text. */
+  changes = $state(0);
   readonly attempts = new Attempts();
   private pickedFolder = $state.raw<{ cwd: string; threadId: string | undefined }>();
   private picked = $state.raw<Choice & { threadId: string | undefined }>();
@@ -54,6 +56,7 @@ class Chat {
   follow(threadId: string | undefined, signal: AbortSignal): void {
     const onEvent = (event: StreamEvent): boolean => {
       this.view = applyEvent(this.view, event);
+      if (event.type !== 'message.delta') this.changes++;
       if (event.type === 'thread.deleted') this.olderThreads = this.olderThreads.filter(({ id }) => id !== event.id);
       if (event.type === 'sync' || event.type === 'catalog.changed') void catalog.refresh();
       if (event.type === 'sync' || event.type === 'approvals.changed') void approvals.refresh();

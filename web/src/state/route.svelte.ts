@@ -1,5 +1,6 @@
 const threadHash = /^#\/chat\/([\w-]+)$/;
-const pages = ['models', 'approvals', 'audit', 'allowlist', 'clients'] as const;
+const runHash = /^#\/runs\/([\w-]+)$/;
+const pages = ['runs', 'models', 'approvals', 'audit', 'allowlist', 'clients'] as const;
 export type PageName = (typeof pages)[number];
 
 export const newChatHref = '#/';
@@ -12,14 +13,20 @@ export function threadHref(id: string): string {
   return `#/chat/${id}`;
 }
 
+export function runHref(id: string): string {
+  return `#/runs/${id}`;
+}
+
 /** The open page and thread, as the address has it. */
 class Route {
   page = $state<PageName | 'chat'>('chat');
   threadId = $state<string>();
+  runId = $state<string>();
 
   constructor() {
     const read = (): void => {
-      this.page = pages.find((page) => location.hash === pageHref(page)) ?? 'chat';
+      this.runId = runHash.exec(location.hash)?.[1];
+      this.page = this.runId ? 'runs' : (pages.find((page) => location.hash === pageHref(page)) ?? 'chat');
       this.threadId = threadHash.exec(location.hash)?.[1];
     };
     read();

@@ -3,20 +3,27 @@
   import type { Snippet } from 'svelte';
   import Title from './Title.svelte';
 
-  const { title, menu, aside, children }: { title: string; menu: Snippet; aside?: Snippet; children: Snippet } =
-    $props();
+  interface Props {
+    title: string;
+    menu: Snippet;
+    aside?: Snippet;
+    wide?: boolean;
+    children: Snippet;
+  }
+
+  const { title, menu, aside, wide = false, children }: Props = $props();
 </script>
 
 <Title text={title} />
 
 <header>
   {@render menu()}
-  <h1>{title}</h1>
+  <h1 class="truncate">{title}</h1>
   {@render aside?.()}
 </header>
 <!-- svelte-ignore a11y_no_noninteractive_tabindex (a scrolling region must be reachable by keyboard) -->
 <section aria-label={title} tabindex="0">
-  <div class="column content">{@render children()}</div>
+  <div class={['column content', { wide }]}>{@render children()}</div>
 </section>
 
 <style>
@@ -30,6 +37,10 @@
   section {
     overflow-y: auto;
     outline-offset: -2px;
+  }
+
+  .wide {
+    --column: 72rem;
   }
 
   .content {

@@ -1,6 +1,7 @@
 import type { Activity, FinishReason, Message, StreamEvent, ThreadSummary } from '@orchestrator/proto';
 import type { Run, Step, Thread } from '../generated/client.ts';
 
+import { lineageOf } from '../runs/lineage.ts';
 import { hasEnded } from '../runs/progress.ts';
 import { planOf } from '../runs/run.store.ts';
 
@@ -64,6 +65,7 @@ export function stepMessage(run: Run, step: Step, waitingFor?: Message['thinking
     runId: run.id,
     turn: run.turn,
     position: step.position,
+    lineage: lineageOf(step),
     role: 'assistant',
     speaker: step.backend ?? 'orchestrator',
     label: step.model ?? 'Orchestrator',

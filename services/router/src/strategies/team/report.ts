@@ -14,10 +14,12 @@ export function qualityReport({ testCommand }: TeamPlan, board: Card[]): string 
   const work = board.filter(({ kind }) => kind === 'work');
   const finished = work.filter(({ status }) => status === 'finished');
   const tests = board.find(({ kind }) => kind === 'tests')?.done.findLast(({ job }) => job === 'test');
-  const rows = work.map(
-    ({ id, title, status, reworks = 0, task }) =>
-      `| ${[`${id}: ${title}`, task.files.join(', '), status, String(reworks)].map(inLine).join(' | ')} |`,
-  );
+  const rows = board
+    .filter(({ kind, reworks }) => kind === 'work' || reworks)
+    .map(
+      ({ id, title, status, reworks = 0, task }) =>
+        `| ${[`${id}: ${title}`, task.files.join(', '), status, String(reworks)].map(inLine).join(' | ')} |`,
+    );
   const failures = board.flatMap(({ id, reason }) => (reason ? `- ${inLine(`${id}: ${reason}`)}` : []));
   const remarks = board.flatMap(({ id, findings = [] }) =>
     findings
