@@ -103,6 +103,7 @@ export const files = {
     input: inSet.extend({ authors: z.array(z.string()), characters: z.number() }),
     output: z.array(z.object({ path, diff: z.string() })),
   },
+  isNew: { name: 'is_new_file', service, input: inSet.extend({ path }), output: z.boolean() },
   /** The start of each text file. It does not count as read. */
   heads: {
     name: 'file_heads',

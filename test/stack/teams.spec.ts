@@ -126,6 +126,17 @@ test('runs tasks side by side unless they share a file, and keeps a coder to its
   ]);
 });
 
+test("takes a bare code block as a task's one file, unless the user has that file", async () => {
+  project.write({ 'b.js': 'mine\n' });
+  const run = await runTeam({
+    tasks: [task('a'), task('b')],
+    code: () => says('Here:\n```js\nrun();\n```\nUse it:\n```sh\nnode a.js\n```'),
+  });
+  expect(run.error).toContain('b failed: A check failed after 2 reworks: No file was changed.');
+  await project.approve(run.approvalIds![0]!);
+  expect(contentsOf(project.root)).toEqual({ 'a.js': 'run();\n', 'b.js': 'mine\n' });
+});
+
 test('bounds rework, fails what needs a failed task, and retries one task alone', async () => {
   const tasks = [task('a'), task('b', 'a'), task('c'), task('d')];
   const run = await runTeam({

@@ -50,7 +50,14 @@ const mayPublish: Record<ServiceName, string[]> = {
       operations.list_allowed_dirs,
     ),
     ...subjectsOf(files.chooseFolder, files.origin, files.list, files.search, files.read, files.edit),
-    ...subjectsOf(files.heads, files.authored, files.checkTrail, streams.toolServer, runProcedures.tellToolServer),
+    ...subjectsOf(
+      files.isNew,
+      files.heads,
+      files.authored,
+      files.checkTrail,
+      streams.toolServer,
+      runProcedures.tellToolServer,
+    ),
   ],
   'engine-manager': [
     'router.engines_changed',

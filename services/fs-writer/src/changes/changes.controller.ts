@@ -14,6 +14,7 @@ import {
 import type { PrismaClient } from '../generated/client.ts';
 import { Finder } from '../search/finder.ts';
 import { movesAmong, noteOn, unifiedDiff } from '../text/review.ts';
+import { readFromDisk } from './disk.ts';
 import { blobOf } from './draft.ts';
 import { Drafts } from './drafts.ts';
 import { makeEdit } from './make-edit.ts';
@@ -52,6 +53,13 @@ export class ChangesController {
       for (const edit of edits) await makeEdit(draft, edit);
     });
     return true;
+  }
+
+  @Handles(files.isNew)
+  isNew({ changeSet, path }: Input<typeof files.isNew>, caller: Caller): Promise<boolean> {
+    return this.drafts.use(changeSet, caller, (draft) =>
+      Promise.resolve(!readFromDisk(draft.root, draft.resolve(path))),
+    );
   }
 
   @Handles(files.heads)

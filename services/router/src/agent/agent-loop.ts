@@ -156,7 +156,7 @@ export class AgentLoop {
     );
     const proposal =
       mayEdit && finishReason === 'complete' && !usedTools
-        ? await takeProposals(text, workspace, this.callId())
+        ? await takeProposals(text, workspace, this.callId(), this.assignment.soleFile)
         : undefined;
     if (proposal instanceof OrchestratorError) {
       const remark = `None of your changes was taken. ${proposal.message} ${proposal.problem.nextStep}\nSend them all again, corrected. If they were only an example, just say so.`;

@@ -30,6 +30,7 @@ export interface Assignment {
   /** The files to show, to any model or to one that cannot look for itself. */
   show: (canLook: boolean) => Promise<string | undefined>;
   form: Form | undefined;
+  soleFile: string | undefined;
   /** A draft that may be adopted as it stands, so that its edits have to be in its text. */
   proposesInText: boolean;
   /** False where a later step offers the changes of the whole run. */

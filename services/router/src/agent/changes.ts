@@ -10,9 +10,14 @@ export async function takeProposals(
   reply: string,
   workspace: Workspace,
   callId: string,
+  soleFile?: string,
 ): Promise<'taken' | 'none' | OrchestratorError> {
   try {
     const edits = proposalsIn(reply);
+    // Small models answer with a bare code block. It may be only part of a file, so it never replaces one of the user's.
+    const content = soleFile && edits.length === 0 ? /^```.*\n([^]*?)^```/m.exec(reply)?.[1] : undefined;
+    if (soleFile && content && (await workspace.isNew(soleFile)))
+      edits.push({ kind: 'write', path: soleFile, content });
     if (edits.length > 0) await workspace.edit(edits, callId);
     return edits.length > 0 ? 'taken' : 'none';
   } catch (error) {

@@ -67,6 +67,11 @@ export class Workspace {
     return this.call(files.read, { ...request, changeSet: this.changeSet });
   }
 
+  /** Whether the user has no such file, whatever the draft holds. */
+  isNew(path: string): Promise<boolean> {
+    return this.call(files.isNew, { path, changeSet: this.changeSet });
+  }
+
   origin(): Promise<string | null> {
     return this.call(files.origin, { changeSet: this.changeSet });
   }

@@ -50,6 +50,7 @@ export async function askModel(setting: Setting): Promise<Partial<Step>> {
       return showFiles(workspace, brief.shows ?? message, related);
     },
     form: brief.form,
+    soleFile: brief.soleFile,
     proposesInText: step.phase === 'debate' && plan.strategy === 'late',
     offersChanges: !graph,
     isUnattended: plan.budget !== undefined,

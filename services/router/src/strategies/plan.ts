@@ -176,6 +176,8 @@ export interface Brief {
   shows?: string;
   /** Files that it must leave alone, each with the task that has it. */
   reserved?: Map<string, string>;
+  /** The one file that it is to write, so that a bare code block can be taken as that. */
+  soleFile?: string | undefined;
   form?: Form;
 }
 

@@ -9,6 +9,18 @@ import { type Verdict, verdictForm } from './verdict.ts';
 /** In characters, for a model with a context of 8,000 tokens or so. */
 const room = { goal: 6000, evidence: 24_000, output: 6000, summary: 1000 };
 
+const example = JSON.stringify({
+  tasks: [
+    {
+      id: 'dice',
+      title: 'Roll dice',
+      description: 'Create lib/dice.rb with roll(sides), which returns 1 to sides.',
+      files: ['lib/dice.rb'],
+      needs: [],
+    },
+  ],
+});
+
 const paragraphs = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join('\n\n');
 
 export function briefFor(plan: TeamPlan, step: Step, board: Card[]): Brief {
@@ -37,13 +49,14 @@ function forPlanner({ parts, coders }: TeamPlan, { task }: Card, earlier: Task[]
       parts.length === 1,
     ),
     question: paragraphs(
-      `Split this ${parts.length > 1 ? 'part of a plan' : 'work'} into as few tasks as it needs. Each task writes or changes one file, or a few that belong together.`,
+      `Split this ${parts.length > 1 ? 'part of a plan' : 'work'} into as few tasks as it needs. Each task writes or changes one file, or a few that belong together. All work on one file is one task.`,
       quoted('work', task.description, Infinity),
       earlier.length > 0 &&
         `Earlier parts gave these tasks. Do not repeat them or their ids; new tasks may need them.\n${earlier.map(taskInWords).join('\n')}`,
       hasRoles &&
         `Give each task one of these roles:\n${coders.map(({ id, description }) => `- ${id}: ${description}`).join('\n')}`,
-      `Reply with one JSON object: {"tasks": [...]}. A task has "id" (a short word), "title", "description" (all that its coder must know, names and signatures included), "files" (paths relative to the project), ${hasRoles ? '"role", ' : ''}and "needs" (the ids of the tasks that must be done first).`,
+      `Reply with one JSON object: {"tasks": [...]}. A task has "id" (a short word), "title", "description" (all that its coder must know, names and signatures included), "files" (paths relative to the project), ${hasRoles ? '"role", ' : ''}and "needs" (the ids of the tasks that must be done first, often none).`,
+      `The form, on another subject: ${example}`,
     ),
   };
 }
@@ -65,6 +78,7 @@ function forCoder(plan: TeamPlan, card: Card, board: Card[]): Brief {
     last && last.job === 'test' ? quoted('output', last.content, room.output) : findingsInWords(findings);
   return {
     access: 'edit',
+    soleFile: task.files.length === 1 ? task.files[0] : undefined,
     shows: [
       task.files.join(' '),
       ...before.map((need) => need.task.files.join(' ')),
