@@ -1,7 +1,7 @@
 import { OrchestratorError, type Problem } from './errors.ts';
 import { eventsPath } from './events.ts';
 import { type Arguments, type Operation, type Output, routeOf } from './operation.ts';
-import { runExportPath } from './run-log.ts';
+import { runEventsPath, runExportPath } from './run-log.ts';
 
 /** The REST API, typed from the operations' declarations. */
 export class Client {
@@ -31,15 +31,28 @@ export class Client {
   async openEvents(threadId: string | undefined, signal: AbortSignal): Promise<ReadableStream<string>> {
     const url = new URL(eventsPath, this.#origin);
     if (threadId !== undefined) url.searchParams.set('thread_id', threadId);
-    const { body } = await this.#fetch(url, { signal });
-    return (body ?? new Blob([]).stream()).pipeThrough(new TextDecoderStream());
+    return this.#stream(url, signal);
+  }
+
+  /** Opens a run's log as server-sent events, from the entry after `after`. It ends when the run has. */
+  async openLog(runId: string, after: number, signal: AbortSignal): Promise<ReadableStream<string>> {
+    const url = this.#urlOfRun(runEventsPath, runId);
+    url.searchParams.set('after', String(after));
+    return this.#stream(url, signal);
   }
 
   /** All of a run's log, as JSON Lines. */
   async exportLog(runId: string): Promise<Blob> {
-    return (
-      await this.#fetch(new URL(runExportPath.replace(':run_id', encodeURIComponent(runId)), this.#origin), {})
-    ).blob();
+    return (await this.#fetch(this.#urlOfRun(runExportPath, runId), {})).blob();
+  }
+
+  #urlOfRun(path: string, runId: string): URL {
+    return new URL(path.replace(':run_id', encodeURIComponent(runId)), this.#origin);
+  }
+
+  async #stream(url: URL, signal: AbortSignal): Promise<ReadableStream<string>> {
+    const { body } = await this.#fetch(url, { signal });
+    return (body ?? new Blob([]).stream()).pipeThrough(new TextDecoderStream());
   }
 
   async #fetch(url: URL, request: RequestInit): Promise<Response> {
