@@ -1,5 +1,6 @@
 import { styleText } from 'node:util';
 import {
+  type Action,
   type Approval,
   type Client,
   operations,
@@ -9,6 +10,7 @@ import {
   withoutUniformEndings,
 } from '@orchestrator/proto';
 import { ownerClient } from './call.ts';
+import { onlyMatch, shortId } from './ids.ts';
 import type { Setup } from './setup.ts';
 
 export interface ApproveOptions {
@@ -17,14 +19,13 @@ export interface ApproveOptions {
   confirmUnsandboxed?: boolean;
 }
 
-const shortId = (id: string): string => id.slice(0, 8);
 const colours = { '+': 'green', '-': 'red', '@': 'cyan' } as const;
 
 function say(text: string): void {
   console.log(revealed(text));
 }
 
-function lineFor({ id, status, summary, requesterName }: Approval): string {
+export function lineFor({ id, status, summary, requesterName }: Approval): string {
   return `${shortId(id)}  ${status.padEnd(9)}  ${summary.replaceAll('\n', '↵')}  (${requesterName})`;
 }
 
@@ -36,21 +37,45 @@ export async function listApprovals({ layout }: Setup, all: boolean): Promise<vo
 
 export async function showApproval({ layout }: Setup, id: string): Promise<void> {
   const client = ownerClient(layout);
-  const approval = await find(client, id);
+  console.log(await inFull(client, await find(client, id), process.stdout));
+}
+
+/** All that a decision rests on, safe to write to `stream`, and in colour if that is a terminal. */
+export async function inFull(client: Client, approval: Approval, stream: NodeJS.WriteStream): Promise<string> {
   const { action, warning, outcome, files = [] } = approval;
-  say([lineFor(approval), warning, outcome].filter(Boolean).join('\n'));
-  if (action.kind === 'command') say(`\n${action.command}\n\n${whereItRuns(action)}`);
+  const head = [lineFor(approval), warning, outcome].filter(Boolean).join('\n');
+  const parts = [revealed(head), revealed(detailOf(action))];
   for (const file of files) {
-    if (file.movedTo) say(`\n${file.path} moves, unchanged, to ${file.movedTo}`);
+    if (file.movedTo) parts.push(revealed(`${file.path} moves, unchanged, to ${file.movedTo}`));
     if (file.movedTo ?? file.movedFrom) continue;
     const { diff } = await client.call(operations.get_diff, { approval_id: approval.id, path: file.path });
-    say(file.warning ? `\n${file.path}: ${file.warning}` : '');
-    const lines = revealed(withoutUniformEndings(diff)).replace(/\n$/, '').split('\n');
-    console.log(
-      lines
-        .map((line) => (/^[-+@]/.test(line) ? styleText(colours[line[0] as keyof typeof colours], line) : line))
-        .join('\n'),
-    );
+    const lines = revealed(withoutUniformEndings(diff))
+      .replace(/\n$/, '')
+      .split('\n')
+      .map((line) =>
+        /^[-+@]/.test(line) ? styleText(colours[line[0] as keyof typeof colours], line, { stream }) : line,
+      );
+    parts.push([...(file.warning ? [revealed(`${file.path}: ${file.warning}`)] : []), ...lines].join('\n'));
+  }
+  return parts.filter(Boolean).join('\n\n');
+}
+
+function detailOf(action: Action): string {
+  switch (action.kind) {
+    case 'command':
+      return `${action.command}\n\n${whereItRuns(action)}`;
+    case 'tool':
+      return action.arguments;
+    case 'web':
+      return action.text;
+    case 'gate':
+      return action.results;
+    case 'changes':
+      return action.trail
+        ? `It also writes ${String(action.trail.commits.length)} commits to the branch ${action.trail.branch}.`
+        : '';
+    default:
+      return '';
   }
 }
 
@@ -110,12 +135,7 @@ async function lastApplied(client: Client): Promise<Approval> {
   );
 }
 
-async function find(client: Client, id: string): Promise<Approval> {
-  const [found, another] = await client.call(operations.list_approvals, { status: 'all', id, limit: 2 });
-  if (found && !another) return found;
-  throw new OrchestratorError(
-    'not_found',
-    found ? `More than one id starts with ${id}.` : `There is no approval ${id}.`,
-    '`approvals --all` lists them.',
-  );
+export async function find(client: Client, id: string): Promise<Approval> {
+  const matches = await client.call(operations.list_approvals, { status: 'all', id, limit: 2 });
+  return onlyMatch(matches, 'approval', id, '`approvals --all` lists them.');
 }

@@ -16,6 +16,7 @@ import {
   type WeightsFormat,
 } from '@orchestrator/proto';
 import { ownerClient } from '../call.ts';
+import { section } from '../columns.ts';
 import type { Setup } from '../setup.ts';
 
 export interface StartOptions {
@@ -31,11 +32,7 @@ const pollMs = 250;
 const quietMs = 5000;
 
 function table(title: string, rows: string[][]): void {
-  const widths = rows[0]?.map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0))) ?? [];
-  const lines = rows.map((row) =>
-    `  ${row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('  ')}`.trimEnd(),
-  );
-  if (rows.length > 0) console.log(revealed([title, ...lines, ''].join('\n')));
+  if (rows.length > 0) console.log(revealed(section(title, rows)));
 }
 
 function cellsOf(row: ModelRow): string[] {
