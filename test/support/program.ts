@@ -4,20 +4,28 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 /** A program in a process group of its own, as a terminal would start it. */
 export class Program {
+  /** Both streams, as they came. */
   output = '';
+  stdout = '';
   readonly exited: Promise<number | null>;
   readonly #child: ChildProcess;
 
   constructor(command: string, args: string[], options: SpawnOptions = {}) {
-    this.#child = spawn(command, args, { ...options, detached: true, stdio: ['ignore', 'pipe', 'pipe'] });
+    this.#child = spawn(command, args, { stdio: ['ignore', 'pipe', 'pipe'], ...options, detached: true });
     for (const stream of [this.#child.stdout!, this.#child.stderr!]) {
       stream.setEncoding('utf8').on('data', (text: string) => (this.output += text));
     }
+    this.#child.stdout!.on('data', (text: string) => (this.stdout += text));
     this.exited = once(this.#child, 'close').then(([code]) => code as number | null);
   }
 
   get pid() {
     return this.#child.pid!;
+  }
+
+  /** Only with `stdio: 'pipe'`. */
+  get stdin() {
+    return this.#child.stdin!;
   }
 
   /** Whether any process of the group is left. */

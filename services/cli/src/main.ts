@@ -5,6 +5,7 @@ import type { ApproveOptions } from './approvals.ts';
 import type { BridgeOptions } from './bridge/bridge.ts';
 import { becomeOwnerOf } from './container/privileges.ts';
 import { addModelCommands } from './models/commands.ts';
+import { addRunCommands } from './runs/commands.ts';
 import { addSetupCommands } from './set-up/commands.ts';
 import { readSetup, type Setup } from './setup.ts';
 
@@ -34,13 +35,6 @@ program
   .command('stop')
   .description('stop the stack that `start` is running')
   .action(async () => (await import('./launcher/stop.ts')).stop(setup()));
-program
-  .command('status')
-  .description('say where the stack runs; exits with 1 if it does not')
-  .action(async () => {
-    const { origin } = (await import('./state/stack-lock.ts')).requireStack(setup().layout);
-    console.log(`${product.title} is running at ${origin}.`);
-  });
 program
   .command('call')
   .description('call an operation as the owner and print its result; with none, list them')
@@ -87,6 +81,7 @@ program
   .argument('[id]', 'by default, the last that was applied')
   .action(async (id: string | undefined) => (await import('./approvals.ts')).undo(setup(), id));
 
+addRunCommands(program, setup);
 addSetupCommands(program, setup);
 addModelCommands(program, setup);
 
