@@ -49,7 +49,8 @@ export function durationInWords(ms: number): string {
 
 /** One line, for a person. */
 export function entryInWords(entry: Happening): string {
-  const task = 'task' in entry && entry.task ? `${entry.task}: ` : '';
+  const task =
+    'task' in entry && entry.task && !(entry.type === 'step' && entry.role === entry.task) ? `${entry.task}: ` : '';
   return task + whatHappened(entry).replaceAll(/\s+/g, ' ');
 }
 
@@ -68,7 +69,7 @@ function whatHappened(entry: Happening): string {
     case 'step': {
       const { role, backend, status, outcome, durationMs } = entry;
       if (status === 'running') return `${role} started${backend ? ` on ${backend}` : ''}`;
-      return `${role} ${status}${durationMs ? ` after ${durationInWords(durationMs)}` : ''}${outcome ? `. ${outcome}` : ''}`;
+      return `${role} ${status}${durationMs && durationMs >= 50 ? ` after ${durationInWords(durationMs)}` : ''}${outcome ? `. ${outcome}` : ''}`;
     }
     case 'model': {
       const { backend, model, ending, durationMs, promptTokens, completionTokens } = entry;

@@ -86,6 +86,22 @@ export function isDispute({
   );
 }
 
+/** A closer's reply that is still too short to tell an answer from a call for another round. */
+export function mayBecomeDispute(message: Pick<Message, 'phase' | 'status' | 'content'>): boolean {
+  return message.phase === 'synthesis' && isOpen(message) && message.content.length < 24;
+}
+
+export const thinkingPhaseInWords: Record<NonNullable<Message['thinkingPhase']>, string> = {
+  queued: 'Queued',
+  slot: 'Waiting for the backend to be free',
+  loading: 'Loading the model',
+  waiting: 'Waiting for the model',
+  resuming: 'Starting over after an interruption',
+  reasoning: 'Thinking',
+  writing: 'Writing',
+  working: 'Using tools',
+};
+
 export function isOpen({ status }: Pick<Message, 'status'>): boolean {
   return status === 'thinking' || status === 'streaming';
 }

@@ -159,8 +159,9 @@ export const list_runs = {
   description: 'List runs, newest first, each with the start of its text.',
   input: z.object({
     limit: positive.max(200).default(50),
-    kind: runKindSchema.optional().describe('By default, all but chat.'),
+    kind: runKindSchema.optional().describe('By default all but chat, unless an id or a status is given.'),
     id: id.optional().describe('An id, or the start of one.'),
+    status: runSchema.shape.status.optional(),
     before: z.iso.datetime().optional().describe('The createdAt of the last run on the previous page.'),
   }),
   output: z.array(runSchema),

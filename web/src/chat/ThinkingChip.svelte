@@ -1,21 +1,11 @@
 <script lang="ts">
-  import type { Message } from '@orchestrator/proto';
+  import { type Message, thinkingPhaseInWords } from '@orchestrator/proto';
 
   type Phase = NonNullable<Message['thinkingPhase']> | 'offline';
 
   const { name, phase = 'waiting', since }: { name: string; phase: Phase | undefined; since: number } = $props();
 
-  const words: Record<Phase, string> = {
-    offline: 'Connection lost',
-    queued: 'Queued',
-    slot: 'Waiting for the backend to be free',
-    loading: 'Loading the model',
-    waiting: 'Waiting for the model',
-    resuming: 'Starting over after an interruption',
-    reasoning: 'Thinking',
-    writing: 'Writing',
-    working: 'Using tools',
-  };
+  const words: Record<Phase, string> = { ...thinkingPhaseInWords, offline: 'Connection lost' };
 
   let now = $state(Date.now());
   const seconds = $derived(Math.max(0, Math.floor((now - since) / 1000)));

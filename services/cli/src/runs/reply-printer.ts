@@ -1,17 +1,17 @@
-import { isDispute, isOpen, type Message, type Thread } from '@orchestrator/proto';
+import {
+  isDispute,
+  isOpen,
+  mayBecomeDispute,
+  type Message,
+  thinkingPhaseInWords,
+  type Thread,
+} from '@orchestrator/proto';
 import type { Terminal } from './terminal.ts';
 
-/** Enough of a closer's reply to tell an answer from a call for another round. */
-const closerOpening = 32;
 /** Half of a CRLF or of a surrogate pair. */
 const unfinished = /[\r\uD800-\uDBFF]$/;
 
-const waits: Partial<Record<NonNullable<Message['thinkingPhase']>, string>> = {
-  queued: 'Queued',
-  slot: 'Waiting for the backend to be free',
-  loading: 'Loading the model',
-  reasoning: 'Thinking',
-};
+const longWaits: Message['thinkingPhase'][] = ['queued', 'slot', 'loading', 'reasoning'];
 
 /** Prints what is new in one run's replies, from views of its thread that may overlap or lag. */
 export class ReplyPrinter {
@@ -47,11 +47,11 @@ export class ReplyPrinter {
   }
 
   private showAnswer(message: Message): void {
-    const { id, content, phase, thinkingPhase, activity = [] } = message;
+    const { id, content, thinkingPhase, activity = [] } = message;
     this.tell('route', message.routeReason);
-    this.tell(id, thinkingPhase && waits[thinkingPhase]);
-    const undecided = phase === 'synthesis' && isOpen(message) && content.length < closerOpening;
-    if (!undecided && !isDispute(message)) this.print(id, isOpen(message) ? content.replace(unfinished, '') : content);
+    if (thinkingPhase && longWaits.includes(thinkingPhase)) this.tell(id, thinkingPhaseInWords[thinkingPhase]);
+    if (!mayBecomeDispute(message) && !isDispute(message))
+      this.print(id, isOpen(message) ? content.replace(unfinished, '') : content);
     // Word of a tool call may come late, and should not split a sentence.
     const midLine = isOpen(message) && thinkingPhase === 'writing' && !content.endsWith('\n');
     for (const [index, { tool, subject, status }] of midLine ? [] : activity.entries())

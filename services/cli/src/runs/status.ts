@@ -1,4 +1,4 @@
-import { durationInWords, isUnderWay, operations, product, type RunDetail, toProblem } from '@orchestrator/proto';
+import { durationInWords, operations, product, type RunDetail, toProblem } from '@orchestrator/proto';
 import { section } from '../columns.ts';
 import { shortId } from '../ids.ts';
 import type { Connection } from './connection.ts';
@@ -11,12 +11,13 @@ import { stateOf, timeOf } from './wording.ts';
 export async function stackStatus({ client, terminal }: Connection, origin: string): Promise<void> {
   const running = `${product.title} is running at ${origin}.`;
   try {
-    const [work, chats, approvals] = await Promise.all([
-      client.call(operations.list_runs, { limit: 200 }),
-      client.call(operations.list_runs, { kind: 'chat' }),
+    const [approvals, ...lists] = await Promise.all([
       client.call(operations.list_approvals, {}),
+      ...(['running', 'queued', 'waiting'] as const).map((status) =>
+        client.call(operations.list_runs, { status, limit: 200 }),
+      ),
     ]);
-    const runs = [...work, ...chats].filter((run) => isUnderWay(run) || run.status === 'waiting');
+    const runs = lists.flat();
     terminal.result({ origin, runs, approvals }, () =>
       paragraphs(
         `${running}\n`,

@@ -170,6 +170,13 @@ export class Approvals {
     return rows.length > 0;
   }
 
+  /** Sees to it that a run has heard what was decided. False if nothing was owed to it, or decided `since`. */
+  async deliverDecisions(runId: string, since: Date): Promise<boolean> {
+    const rows = await this.store.find({ runId, OR: [{ owed: { not: null } }, { decidedAt: { gte: since } }] });
+    for (const { id } of rows) await this.followThrough.finish(id).catch(() => undefined);
+    return rows.length > 0;
+  }
+
   async onThread(thread: Thread): Promise<Thread> {
     const [waiting] = thread.messages.some(({ approvalId }) => approvalId)
       ? await this.store.find({ threadId: thread.id, status: 'pending' }, 1)

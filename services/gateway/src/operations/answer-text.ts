@@ -1,9 +1,6 @@
-import { isDispute, isOpen, type Message, type StreamEvent } from '@orchestrator/proto';
+import { isDispute, isOpen, mayBecomeDispute, type Message, type StreamEvent } from '@orchestrator/proto';
 
 import type { OnText } from './call.ts';
-
-/** Enough of a closer's reply to tell an answer from a call for another round. */
-const closerOpening = 24;
 
 const leadUp = ['debate', 'approval', 'task', 'check', 'gate'];
 
@@ -34,8 +31,13 @@ export class AnswerText {
     const continues = added !== undefined || (message.id === known?.id && message.content.startsWith(known.content));
     const current = { message, sent: continues ? (this.current?.sent ?? 0) : 0 };
     this.current = current;
-    const undecided = message.phase === 'synthesis' && isOpen(message) && message.content.length < closerOpening;
-    if (undecided || (current.sent === 0 && isDispute(message)) || message.content.length === current.sent) return;
+
+    if (
+      mayBecomeDispute(message) ||
+      (current.sent === 0 && isDispute(message)) ||
+      message.content.length === current.sent
+    )
+      return;
     const text = added?.length === message.content.length - current.sent ? added : message.content.slice(current.sent);
     const { source } = this;
     const recast = source?.id === message.id && source.attempt === message.attempt;

@@ -127,20 +127,25 @@ export class Runs {
     reread?: (view: View) => Promise<View>,
   ): Promise<View> {
     const waits = wait ?? this.settings.config?.defaults?.wait ?? true;
-    const giveUpAt = waits ? Date.now() + limits.waitMs : 0;
+    const since = new Date();
+    const giveUpAt = waits ? since.getTime() + limits.waitMs : 0;
     const watch = new RunWatch(this.bus, this.hub, runId, call);
     try {
       const begun = await begin();
-      const last = await watch.until(
-        begun,
-        isUnderWay,
-        reread ?? (async () => (await this.read(begun, call)) as View),
-        giveUpAt,
-      );
-      const note =
-        [last.note, waits && isUnderWay(last) && 'It is still running. Poll get_run.'].filter(Boolean).join(' ') ||
-        undefined;
-      return (await this.withApprovals([{ ...last, note }]))[0] as View;
+      const read = reread ?? (async (): Promise<View> => (await this.read(begun, call)) as View);
+      let last = await watch.until(begun, isUnderWay, read, giveUpAt);
+      let [shown = last] = await this.withApprovals([last]);
+      // A decision is stored before its run hears of it, and meanwhile the run would look as if it were over.
+      if (!isUnderWay(last) && (await this.approvals.deliverDecisions(runId, since))) {
+        last = await watch.until(await read(last), isUnderWay, read, giveUpAt);
+        [shown = last] = await this.withApprovals([last]);
+      }
+      return {
+        ...shown,
+        note:
+          [shown.note, waits && isUnderWay(shown) && 'It is still running. Poll get_run.'].filter(Boolean).join(' ') ||
+          undefined,
+      };
     } finally {
       watch.close();
     }

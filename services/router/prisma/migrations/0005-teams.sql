@@ -46,6 +46,7 @@ INSERT INTO "new_Run" ("attempt", "context", "createdAt", "deviceOutput", "holde
 DROP TABLE "Run";
 ALTER TABLE "new_Run" RENAME TO "Run";
 CREATE INDEX "Run_kind_createdAt_idx" ON "Run"("kind", "createdAt");
+CREATE INDEX "Run_status_createdAt_idx" ON "Run"("status", "createdAt");
 CREATE INDEX "Run_fingerprint_idx" ON "Run"("fingerprint");
 CREATE INDEX "Run_searchable_idx" ON "Run"("searchable");
 CREATE UNIQUE INDEX "Run_threadId_turn_key" ON "Run"("threadId", "turn");

@@ -45,13 +45,14 @@ export class RunRecords {
   }
 
   /** Without their long texts, of which only the start is read. */
-  list({ limit, kind, id, before }: Input<Operations['list_runs']>, caller: Caller): Promise<WholeRun[]> {
+  list({ limit, kind, id, status, before }: Input<Operations['list_runs']>, caller: Caller): Promise<WholeRun[]> {
     return this.database.read(async (db) => {
       const runs = await db.run.findMany({
         where: {
-          ...(kind ? { kind } : id ? {} : { kind: { in: ['dispatch', 'workflow', 'team'] } }),
+          ...(kind ? { kind } : (id ?? status) ? {} : { kind: { in: ['dispatch', 'workflow', 'team'] } }),
           // A range, which unlike LIKE uses the index.
           ...(id && { id: { gte: id, lt: `${id}~` } }),
+          ...(status && { status }),
           ...(before && { createdAt: { lt: new Date(before) } }),
           ...(caller.role !== 'owner' && {
             thread: { createdBy: callerKey(caller), ...(caller.role === 'guest' && { localOnly: false }) },
