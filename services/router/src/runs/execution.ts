@@ -131,9 +131,12 @@ export class Execution {
       const attempt = new StepAttempt(step, this.stage);
       this.attempts.set(step.position, attempt);
       if (this.stopping) attempt.hangUp();
-      // One that was skipped meanwhile has been stored already.
       this.watch(
-        attempt.run(spoken(this.steps)).then((ended) => (this.isStillOpen(ended) ? this.advance([ended]) : undefined)),
+        attempt.run(spoken(this.steps)).then((ended) => {
+          attempt.handOverEvents();
+          // One that was skipped meanwhile has been stored already.
+          return this.isStillOpen(ended) ? this.advance([ended]) : undefined;
+        }),
       );
     }
   }

@@ -12,12 +12,20 @@ export interface Entry {
 export class Journal {
   private readonly unwritten: Entry[] = [];
 
+  /** A step has a journal of its own within its run's, or another step's write would log what it has not yet stored. */
+  constructor(private readonly outer?: Journal) {}
+
   add(...happenings: Happening[]): void {
     this.unwritten.push(...dated(happenings));
   }
 
   drain(): Entry[] {
-    return this.unwritten.splice(0);
+    return [...(this.outer?.drain() ?? []), ...this.unwritten.splice(0)];
+  }
+
+  /** Leaves the rest to the run's next write. */
+  close(): void {
+    this.outer?.unwritten.push(...this.unwritten.splice(0));
   }
 }
 

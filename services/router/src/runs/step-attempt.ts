@@ -10,6 +10,7 @@ import type { Plan } from '../strategies/plan.ts';
 import { stepMessage } from '../threads/views.ts';
 import { doChore } from './chores.ts';
 import type { Stage } from './execution.ts';
+import { Journal } from './journal.ts';
 import { authorOf } from './lineage.ts';
 import { LiveMessage } from './live-message.ts';
 import { Meter } from './meter.ts';
@@ -26,17 +27,19 @@ export class StepAttempt {
   private readonly startedAt = Date.now();
   private readonly meter = new Meter();
   private readonly plan: Plan;
+  private readonly stage: Stage;
   private readonly asker: Asker;
   private readonly workspace: Workspace | undefined;
 
   constructor(
     private readonly step: Step,
-    private readonly stage: Stage,
+    stage: Stage,
   ) {
     const {
       claimed: { run },
       world,
     } = stage;
+    this.stage = { ...stage, journal: new Journal(stage.journal) };
     this.plan = planOf(run);
     const { folder, budget } = this.plan;
     this.asker = { caller: callerOf(this.plan), isUnattended: budget !== undefined };
@@ -83,6 +86,11 @@ export class StepAttempt {
     this.live?.flush();
     const gaveUp = this.live && ending.finishReason === 'stopped' && signal.reason instanceof OrchestratorError;
     return { ...this.soFar(), ...(gaveUp ? this.failure(signal.reason) : ending) };
+  }
+
+  /** Called in the same turn as the commit of its end, so that its last events go with that. */
+  handOverEvents(): void {
+    this.stage.journal.close();
   }
 
   private failure(cause: unknown): Partial<Step> {
