@@ -1,5 +1,6 @@
-import { type Finding, isMapping, jsonObjectsIn } from '@orchestrator/proto';
+import { type Finding, isMapping } from '@orchestrator/proto';
 import type { Form } from '../plan.ts';
+import { firstText, lowerKeys, type Said, saidIn } from './review-text.ts';
 
 /** What a check, a test run or a review has found. */
 export interface Verdict {
@@ -8,13 +9,11 @@ export interface Verdict {
 }
 
 const mostFindings = 20;
-const minor = /^\W*(minor|low|nit|nitpick|info|style|suggestion|optional|trivial|non-?blocking)\b/i;
-const yes = /^(approved?|accept(ed)?|pass(ed)?|lgtm|true)$/i;
-const no =
-  /^(reject(ed)?|fail(ed)?|not approved|(changes|request)[ _](requested|changes)|needs[ _](changes|work)|false)$/i;
-/** The word opens a line or follows a label, and stands alone, so that "approved files are…" is no verdict. */
-const verdictLine =
-  /(?:^[\s#>*_`-]*|\b(?:verdict|decision|result|status)\b[\s*_`"]*(?:is|[:=-])[\s*_`"]*)((?:not )?approved?|reject(?:ed)?|lgtm|changes requested|needs changes)[*_`"]*(?=\s*(?:$|[.!:,(—–-])| with\b)/gim;
+const minor = /^(minor|low|nit|nitpick|info|style|suggestion|optional|trivial|non-?blocking|none)\b/i;
+const major = /^(major|critical|block(er|ing)|high|severe|serious|fatal)\b/i;
+/** Set off from the words that follow, so that "Low values crash it" is not rated. */
+const leadingRating = /^\W*(?:severity\W+(\w+)|([\w-]+)(?: (?:issue|finding)s?)?(?:\**[:\])]|\** [—–-])(?!\W*none\b))/i;
+const noReason = 'The reviewer gave no reason.';
 
 const text = { type: 'string' };
 const finding = {
@@ -55,61 +54,36 @@ export function verdictInWords({ passed, findings }: Verdict, good: string, bad:
   }`;
 }
 
-/** The findings decide: only a major one blocks, and one blocks whatever the verdict says. */
+/** Of several verdicts in one reply, the strictest counts. */
 export function readVerdict(reply: string): Verdict | undefined {
-  const answer = reply.replace(/^[^]*<\/think(ing)?>/i, '');
-  const said = fromJson(answer) ?? fromProse(answer);
-  if (!said) return undefined;
-  const unrated: Finding['severity'] = said.approved ? 'minor' : 'major';
-  const findings = said.findings.map((one) => findingOf(one, unrated)).filter(({ text: words }) => words);
+  const { asJson, inWords } = saidIn(reply);
+  const addsToJson = inWords && asJson.every(({ approved }) => approved && !inWords.approved);
+  const verdicts = [...asJson, ...(addsToJson ? [inWords] : [])].map(verdictOf);
+  return verdicts.findLast(({ passed }) => !passed) ?? verdicts.at(-1);
+}
+
+/** The findings decide: only a major one blocks, and one blocks whatever the verdict says. */
+function verdictOf(said: Said): Verdict {
+  const findings = said.findings.flatMap((one) => findingsOf(one, said.approved ? 'minor' : 'major'));
   if (!said.approved && findings.length === 0)
-    findings.push(findingOf(said.summary || 'The reviewer gave no reason.', 'major'));
+    findings.push(...findingsOf({ severity: 'major', text: said.summary }, 'major'));
   const worstFirst = findings.toSorted((a, b) => a.severity.localeCompare(b.severity)).slice(0, mostFindings);
   return { passed: worstFirst[0]?.severity !== 'major', findings: worstFirst };
 }
 
-interface Said {
-  approved: boolean;
-  findings: unknown[];
-  summary: string;
-}
-
-const lowerKeys = (value: object): Record<string, unknown> =>
-  Object.fromEntries(Object.entries(value).map(([key, entry]) => [key.toLowerCase(), entry]));
-const firstText = (...values: unknown[]): string =>
-  values.find((value): value is string => typeof value === 'string')?.trim() ?? '';
-
-function fromJson(answer: string): Said | undefined {
-  for (const { value } of jsonObjectsIn(answer).toReversed()) {
-    const { verdict, decision, status, approved, findings, issues, summary, feedback, reason } = lowerKeys(value);
-    const word = typeof approved === 'boolean' ? String(approved) : firstText(verdict, decision, status);
-    if (yes.test(word) || no.test(word))
-      return {
-        approved: yes.test(word),
-        findings: [findings ?? issues ?? []].flat(),
-        summary: firstText(summary, feedback, reason),
-      };
-  }
-  return undefined;
-}
-
-function fromProse(answer: string): Said | undefined {
-  const word = [...answer.matchAll(verdictLine)].at(-1)?.[1];
-  if (!word) return undefined;
-  const findings = [...answer.matchAll(/^[ \t]*(?:[-*•]|\d+[.)]) +(.+)/gm)].map(([, line]) => line);
-  return { approved: yes.test(word), findings, summary: answer };
-}
-
-function findingOf(given: unknown, unrated: Finding['severity']): Finding {
-  const fields = isMapping(given) ? lowerKeys(given) : { text: given };
-  const words = firstText(fields.text, fields.message, fields.description, fields.issue, fields.finding)
+/** None for an entry that says nothing. */
+function findingsOf(given: unknown, unrated: Finding['severity']): Finding[] {
+  const { severity, level, file, path, ...rest } = lowerKeys(isMapping(given) ? given : { text: given });
+  const words = firstText(rest.text, rest.message, rest.description, rest.issue, rest.finding, ...Object.values(rest))
     .slice(0, 2000)
     .toWellFormed();
-  const rating = firstText(fields.severity, fields.level);
-  const isMajor = rating !== '' || /^\W*(major|critical|blocker|blocking|high)\b/i.test(words);
-  return {
-    severity: minor.test(rating || words) ? 'minor' : isMajor ? 'major' : unrated,
-    file: firstText(fields.file, fields.path) || undefined,
-    text: words,
-  };
+  const rating = firstText(severity, level, ...(leadingRating.exec(words)?.slice(1) ?? []));
+  if (!words && !major.test(rating)) return [];
+  return [
+    {
+      severity: minor.test(rating) ? 'minor' : major.test(rating) ? 'major' : unrated,
+      file: firstText(file, path) || undefined,
+      text: words || noReason,
+    },
+  ];
 }
