@@ -65,9 +65,10 @@ export function taskListForm(roles: string[], earlier: Task[], isOnlyPart: boole
       }));
       const faults =
         parsed.error?.issues.map(
-          ({ path: [index, field], message }) => `task ${String(Number(index) + 1)}, ${String(field)}: ${message}`,
+          ({ path: [index, field], message }) =>
+            `task ${String(Number(index) + 1)}${field ? `, ${String(field)}` : ''}: ${message}`,
         ) ?? faultsOf(read, earlier, roles);
-      if (faults.length > 0) return { fault: `${faults.slice(0, 10).join('; ')}.` };
+      if (faults.length > 0) return { fault: `${faults.slice(0, 10).join('; ').slice(0, 2000).toWellFormed()}.` };
       return { result: { tasks: read }, outcome: `${String(read.length)} task${read.length === 1 ? '' : 's'}.` };
     },
   };
@@ -79,10 +80,14 @@ export function normalPath(path: string): string {
 
 /** The last list is the answer, and any before it were thinking aloud. A bare array is read as its objects. */
 function tasksIn(reply: string): unknown[] | undefined {
-  const objects = jsonObjectsIn(reply).map(({ value }) => value);
-  const list = objects.findLast(({ tasks }) => Array.isArray(tasks))?.tasks as unknown[] | undefined;
-  const isArray = /^\s*\[\s*\{[^]*\}\s*\]\s*$/m.test(reply) && !/"tasks"\s*:/.test(reply);
-  return list ?? (isArray ? objects : undefined);
+  const objects = jsonObjectsIn(reply);
+  const list = objects.findLast(({ value }) => Array.isArray(value.tasks))?.value.tasks as unknown[] | undefined;
+  if (list ?? /"tasks"\s*:/.test(reply)) return list;
+  const gaps = objects.map(({ start }, index) => reply.slice(objects[index - 1]?.end ?? 0, start).trim());
+  const first = gaps.findLastIndex((gap) => gap !== ',');
+  // An array with a broken entry is not read, or its task would be lost unnoticed.
+  const isWhole = gaps[first]?.endsWith('[') && /^\s*\]/.test(reply.slice(objects.at(-1)?.end));
+  return isWhole ? objects.slice(first).map(({ value }) => value) : undefined;
 }
 
 function respelled(task: unknown): unknown {
@@ -109,7 +114,7 @@ function faultsOf(tasks: Task[], earlier: Task[], roles: string[]): string[] {
 
 /** Cuts at headings where it can, else between paragraphs, and never inside a code block that fits. */
 export function inParts(plan: string): string[] {
-  const blocks = plan.match(/^```[^]*?^```.*\n*|^.+\n*|^\n+/gm) ?? [];
+  const blocks = plan.match(/```[^]*?\n```[^\n]*\n*|[^\n]+\n*|\n+/g) ?? [];
   const sections: string[][] = [];
   for (const block of blocks) {
     if (sections.length === 0 || /^#{1,3} /.test(block)) sections.push([]);
