@@ -131,7 +131,8 @@ function cardOf(plan: TeamPlan, { kind, task, own, needed, retriedAt: retry }: F
   return {
     ...card,
     status: 'pending',
-    isHeld: own.length > 0,
+    // Tasks that failed one after the other may share files, so a retry has each wait its turn again.
+    isHeld: own.some(({ position }) => position > retry),
     next: { phase: part ? 'task' : 'check', job, task: task.id, role, seat: turn.seat },
   };
 }

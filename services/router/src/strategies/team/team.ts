@@ -74,7 +74,7 @@ function schedule(plan: TeamPlan, board: Card[], steps: readonly Step[]): NextSt
 /** A task that names no files may touch any. Some file systems ignore case. */
 function shareFiles({ task: one }: Card, { task: other }: Card): boolean {
   const within = (path: string, folder: string): boolean =>
-    `${path}/`.toLowerCase().startsWith(`${folder.replace(/\/$/, '')}/`.toLowerCase());
+    /^\.\/?$/.test(folder) || `${path}/`.toLowerCase().startsWith(`${folder.replace(/\/$/, '')}/`.toLowerCase());
   return (
     one.files.length * other.files.length === 0 ||
     one.files.some((a) => other.files.some((b) => within(a, b) || within(b, a)))
