@@ -8,7 +8,12 @@ import { changesFiles } from '../tools/files.ts';
 import { spoken } from './lineage.ts';
 
 /** The steps that a graph keeps back for its report, and for the lines about its approvals. */
-export const roomForReport = 20;
+const roomForReport = 20;
+
+/** How many more steps a graph's tasks may take, the lines about their approvals included. */
+export function roomForTasks(steps: readonly Step[]): number {
+  return limits.stepsPerRun - roomForReport - steps.length;
+}
 
 export function hasEnded(status: RunStatus): boolean {
   return status !== 'queued' && status !== 'running';
@@ -55,6 +60,7 @@ function nextSteps(plan: Plan, steps: readonly Step[], situation: Situation): Ne
   const announced = new Set(steps.flatMap(({ phase, approvalId }) => (phase === 'approval' ? approvalId : [])));
   const lines = steps
     .filter(({ approvalId }) => approvalId && !announced.has(approvalId))
+    .filter(({ phase }, index) => !strategy.graph || phase === 'report' || index < roomForTasks(steps))
     .map(({ approvalId, request }): NextStep => ({
       phase: 'approval',
       approvalId,
@@ -64,7 +70,7 @@ function nextSteps(plan: Plan, steps: readonly Step[], situation: Situation): Ne
     return lines.length > 0 || steps.at(-1)?.phase === 'approval'
       ? lines
       : strategy.next(plan, spoken(steps), situation);
-  const room = limits.stepsPerRun - roomForReport - steps.length - lines.length;
+  const room = roomForTasks(steps) - lines.length;
   const halt = situation.halt ?? (room <= 0 ? `The run has used its ${String(limits.stepsPerRun)} steps.` : undefined);
   return [...lines, ...strategy.next(plan, spoken(steps), { ...situation, halt }).slice(0, Math.max(room, 1))];
 }

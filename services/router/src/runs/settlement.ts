@@ -4,7 +4,7 @@ import { strategyOf } from '../strategies/index.ts';
 import type { NextStep, Plan } from '../strategies/plan.ts';
 import { isPaused, resultOf } from '../strategies/tries.ts';
 import { lineageOf, spoken } from './lineage.ts';
-import { blankStep, hasEnded, roomForReport, unofferedChanges } from './progress.ts';
+import { blankStep, hasEnded, roomForTasks, unofferedChanges } from './progress.ts';
 
 /** What is added to a run from outside. With the status `queued`, it goes on. */
 export interface Addition {
@@ -35,6 +35,8 @@ export function settled(run: Standing, plan: Plan, settlement: Settlement): Addi
     result: discarded ? JSON.stringify({ discarded }) : null,
   };
   const askedItself = source && source.phase !== 'report' && source.phase !== 'approval';
+  // Out of steps, the run reports this task as not done, whatever was decided.
+  if (graph && askedItself && roomForTasks(run.steps) <= 0) return undefined;
   const asker = !graph
     ? run.steps.findLast(({ backend }) => backend !== null)
     : askedItself
@@ -84,7 +86,7 @@ export function retryRefusal({ status, steps }: Standing, plan: Plan): Orchestra
     return refuse(`That run is ${status}.`, 'Let it end, or cancel it.');
   if (wasDiscarded(steps))
     return refuse("That run's changes were rejected or undone, so there is nothing to build on.", 'Start a new run.');
-  if (steps.length + roomForReport < limits.stepsPerRun) return undefined;
+  if (roomForTasks(steps) > 0) return undefined;
   return refuse(
     `That run has used its ${String(limits.stepsPerRun)} steps.`,
     'Approve what it has, and start a run for the rest.',
