@@ -2,7 +2,7 @@ import { limits, OrchestratorError, type Settlement } from '@orchestrator/proto'
 import type { Run, Step } from '../generated/client.ts';
 import { strategyOf } from '../strategies/index.ts';
 import type { NextStep, Plan } from '../strategies/plan.ts';
-import { isPaused, resultOf } from '../strategies/tries.ts';
+import { isPaused, reportedAt, resultOf } from '../strategies/tries.ts';
 import { lineageOf, spoken } from './lineage.ts';
 import { blankStep, hasEnded, roomForTasks, unofferedChanges } from './progress.ts';
 
@@ -37,6 +37,8 @@ export function settled(run: Standing, plan: Plan, settlement: Settlement): Addi
   const askedItself = source && source.phase !== 'report' && source.phase !== 'approval';
   // Out of steps, the run reports this task as not done, whatever was decided.
   if (graph && askedItself && roomForTasks(run.steps) <= 0) return undefined;
+  // A report has ended that wait, and a retry asks anew.
+  if (askedItself && source.position < reportedAt(run.steps)) return { added: [line], status: run.status };
   const asker = !graph
     ? run.steps.findLast(({ backend }) => backend !== null)
     : askedItself

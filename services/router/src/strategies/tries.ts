@@ -16,6 +16,17 @@ export function retriedAt(steps: readonly Step[], task?: string): number {
   return steps.findLast((step) => step.job === 'retry' && (!step.task || !task || step.task === task))?.position ?? 0;
 }
 
+/** Leaves out of a task's steps those before its retry, and waits that the run has ended without a decision. */
+export function recentAmong(steps: readonly Step[]): (own: readonly Step[], task: string) => Step[] {
+  const retries = steps.filter(({ job }) => job === 'retry');
+  const ended = reportedAt(steps);
+  return (own, task) => own.filter((step) => step.position > (isPaused(step) ? ended : retriedAt(retries, task)));
+}
+
+export function reportedAt(steps: readonly Step[]): number {
+  return steps.findLast(({ phase }) => phase === 'report')?.position ?? 0;
+}
+
 /** Who is asked after these tries have failed, as a place in `speakers`. */
 export function nextSpeaker(speakers: readonly Speaker[], tries: readonly Step[]): number | undefined {
   const untried = (escalation: boolean): number =>

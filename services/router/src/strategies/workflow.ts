@@ -1,7 +1,7 @@
 import type { Step } from '../generated/client.ts';
 import { hasFailed, incompleteWarning, reportOn, type Standing, underHalt } from './outline.ts';
 import type { Strategy, WorkflowNode, WorkflowPlan } from './plan.ts';
-import { hasSucceeded, quoted, retriedAt, speakersOf, turnAfter } from './tries.ts';
+import { hasSucceeded, quoted, recentAmong, speakersOf, turnAfter } from './tries.ts';
 
 /** In characters, shared among the results that a step is handed. */
 const handOverRoom = 48_000;
@@ -53,20 +53,13 @@ export function partOf({ specialist = '', backend }: Pick<WorkflowNode, 'special
 
 function standingsOf(plan: WorkflowPlan, steps: readonly Step[], halt: string | undefined): NodeStanding[] {
   const byTask = Map.groupBy(steps, ({ task, job }) => (job ? null : task));
-  const retries = steps.filter(({ job }) => job === 'retry');
+  const recentOf = recentAmong(steps);
   const standings = new Map<string, NodeStanding>();
   for (const node of plan.nodes) {
     const needed = node.needs.flatMap((id) => standings.get(id) ?? []);
     const own = byTask.get(node.id) ?? [];
     const answer = own.findLast(hasSucceeded);
-    const standing = answer
-      ? { status: 'finished' as const }
-      : progressOf(
-          plan,
-          node,
-          needed,
-          own.filter(({ position }) => position > retriedAt(retries, node.id)),
-        );
+    const standing = answer ? { status: 'finished' as const } : progressOf(plan, node, needed, recentOf(own, node.id));
     const task = { id: node.id, title: node.task ?? node.specialist ?? `${node.gate ?? ''} gate`, needs: node.needs };
     standings.set(node.id, { ...underHalt({ ...task, ...standing }, halt), node, answer });
   }

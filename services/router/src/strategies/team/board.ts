@@ -2,7 +2,7 @@ import { inDependencyOrder } from '@orchestrator/proto';
 import type { Job, Step } from '../../generated/client.ts';
 import { hasFailed, type Standing, underHalt } from '../outline.ts';
 import type { TeamPlan } from '../plan.ts';
-import { hasSucceeded, resultOf, retriedAt, turnAfter } from '../tries.ts';
+import { hasSucceeded, recentAmong, resultOf, turnAfter } from '../tries.ts';
 import type { Task } from './task-list.ts';
 import { type Verdict, verdictInWords } from './verdict.ts';
 
@@ -18,12 +18,12 @@ export interface Card extends Standing {
 /** Every task of the run as it stands: the planning, the planned tasks, the user's revisions, and last the tests. */
 export function boardOf(plan: TeamPlan, steps: readonly Step[], halt: string | undefined): Card[] {
   const byTask = Map.groupBy(steps, ({ task, job }) => (job === 'retry' || job === 'comment' ? null : task));
-  const retries = steps.filter(({ job }) => job === 'retry');
+  const recentOf = recentAmong(steps);
   const cards = new Map<string, Card>();
   const add = (kind: Card['kind'], task: Task, since = 0): void => {
     const own = (byTask.get(task.id) ?? []).filter(({ position }) => position > since);
     const needed = task.needs.flatMap((id) => cards.get(id) ?? []);
-    const card = cardOf(plan, { kind, task, own, needed, retriedAt: retriedAt(retries, task.id) });
+    const card = cardOf(plan, { kind, task, own, needed, recent: recentOf(own, task.id) });
     cards.set(task.id, { ...card, ...underHalt(card, halt) });
   };
   const ownTask = (id: string, title: string, needs: string[], description = title): Task => ({
@@ -74,13 +74,14 @@ interface Facts {
   task: Task;
   own: Step[];
   needed: Card[];
-  retriedAt: number;
+  /** Those of its own that no retry has set aside. */
+  recent: Step[];
 }
 
-function cardOf(plan: TeamPlan, { kind, task, own, needed, retriedAt: retry }: Facts): Card {
+function cardOf(plan: TeamPlan, { kind, task, own, needed, recent }: Facts): Card {
   const done = own.filter(hasSucceeded);
   const last = done.at(-1);
-  const refusals = done.filter((step) => resultOf<Verdict>(step).passed === false);
+  const refusals = recent.filter((step) => resultOf<Verdict>(step).passed === false);
   const { findings = [] } = resultOf<Verdict>(done.findLast((step) => step.job !== 'code'));
   const reworks = Math.max(done.filter(({ job }) => job === 'code').length - Number(kind === 'work'), 0);
   const card = {
@@ -98,7 +99,7 @@ function cardOf(plan: TeamPlan, { kind, task, own, needed, retriedAt: retry }: F
 
   const job = jobAfter(kind, done);
   if (!job) return { ...card, status: 'finished' };
-  if (last && job === 'code' && refusals.filter(({ position }) => position > retry).length > plan.maxReworks) {
+  if (last && job === 'code' && refusals.length > plan.maxReworks) {
     const what = { test: 'The tests fail', review: 'Rejected' }[last.job as string] ?? 'A check failed';
     return {
       ...card,
@@ -112,7 +113,7 @@ function cardOf(plan: TeamPlan, { kind, task, own, needed, retriedAt: retry }: F
   }
   const part = { plan: plan.planner, code: task.role, review: plan.reviewer }[job as string];
   const turn = turnAfter(
-    own.filter(({ position }) => position > Math.max(retry, last?.position ?? 0)),
+    recent.filter(({ position }) => position > (last?.position ?? 0)),
     plan,
     part,
   );
@@ -132,7 +133,7 @@ function cardOf(plan: TeamPlan, { kind, task, own, needed, retriedAt: retry }: F
     ...card,
     status: 'pending',
     // Tasks that failed one after the other may share files, so a retry has each wait its turn again.
-    isHeld: own.some(({ position }) => position > retry),
+    isHeld: recent.length > 0,
     next: { phase: part ? 'task' : 'check', job, task: task.id, role, seat: turn.seat },
   };
 }
