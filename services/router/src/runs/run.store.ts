@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { nobody, replicaId } from '@orchestrator/common';
 import { Database } from '@orchestrator/common/database';
@@ -34,10 +35,12 @@ export function noSuchRun(id: string): OrchestratorError {
   );
 }
 
+/** Row by row, since Prisma keeps the plan of a `create` and compiles a `createMany` anew each time. */
 export async function addToLog(db: PrismaClient, runId: string, entries: Entry[]): Promise<void> {
-  if (entries.length > 0)
-    await db.event.createMany({
-      data: entries.map(({ at, happening }) => ({ runId, at, type: happening.type, body: JSON.stringify(happening) })),
+  for (const { at, happening } of entries)
+    await db.event.create({
+      data: { runId, at, type: happening.type, body: JSON.stringify(happening) },
+      select: { id: true },
     });
 }
 
@@ -101,16 +104,12 @@ export class RunStore {
       if (!(await markProgress(db, run, entries, { status, searchable: false }))) return undefined;
       for (const step of ended)
         await db.step.updateMany({ where: { runId: run.id, position: step.position }, data: step });
+      for (const step of opened) await db.step.create({ data: step, select: { position: true } });
       const where = { id: run.threadId };
-      if (opened.length > 0) {
-        await db.step.createMany({ data: opened });
-        await db.thread.update({
-          where,
-          data: { agents: agentsAfter(await db.thread.findUniqueOrThrow({ where }), opened) },
-        });
-      }
       const next = hasEnded(status) ? await nextInLine(db, run.threadId) : run.id;
-      return db.thread.update({ where, data: { activeRunId: next, updatedAt: new Date() } });
+      const thread = await db.thread.update({ where, data: { activeRunId: next, updatedAt: new Date() } });
+      const agents = agentsAfter(thread, opened);
+      return isDeepStrictEqual(agents, thread.agents) ? thread : db.thread.update({ where, data: { agents } });
     });
   }
 
