@@ -17,9 +17,19 @@ export function callerKey(caller: Caller): string {
   return caller.role === 'client' ? `client:${caller.keyId}` : `guest:${caller.address}`;
 }
 
+/** A client comes without its right to decide for itself, which is not in its name. */
+export function callerFrom(key: string): Caller {
+  const [role, rest = ''] = key.split(/:(.*)/s);
+  return role === 'owner' ? owner : role === 'client' ? { role, keyId: rest } : { role: 'guest', address: rest };
+}
+
 /** Whether what they ask for needs nobody else's consent. */
 export function actsDirectly(caller: Caller): boolean {
   return caller.role === 'owner' || (caller.role === 'client' && caller.asksItself === true);
+}
+
+export function isWholeId(id: string | undefined): boolean {
+  return z.uuid().safeParse(id).success;
 }
 
 export function maySee(caller: Caller, createdBy: string): boolean {

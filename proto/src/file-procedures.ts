@@ -191,10 +191,19 @@ export const approvalProcedures = {
       id: z.uuid(),
       threadId: z.string(),
       runId: z.string(),
+      localOnly: z.boolean().optional(),
       wanted: z.union([actionSchemas.changes.omit({ writeId: true, files: true }), runActionSchema]),
       warning: z.string().optional(),
     }),
     output: z.object({ summary: z.string().optional(), ticket: ticketSchema.optional() }),
+  },
+  /** Takes back what a run no longer waits for: its steps' requests, or its offer of changes. The draft stays. */
+  withdraw: {
+    name: 'withdraw_approvals',
+    service: 'gateway',
+    ...slow,
+    input: z.object({ runId: z.string(), what: z.enum(['waits', 'changes']) }),
+    output: done,
   },
   settle: { name: 'settle_approval', service: 'router', input: settlementSchema, output: done },
   /** For a run that is under way. False if the replica does not hold it. */

@@ -85,3 +85,8 @@ export const stepDetailSchema = runStepSchema.extend({
   diffs: z.array(z.object({ path: z.string(), diff: z.string() })).describe('What it changed in the draft.'),
 });
 export type StepDetail = z.infer<typeof stepDetailSchema>;
+
+/** Plans that differ only in how they were saved are the same plan. */
+export function withoutSpacing(plan: string): string {
+  return plan.trim().replaceAll(/\s+/g, ' ');
+}

@@ -52,6 +52,7 @@ export const shareSchemas = {
       planner: z.string(),
       coders: z.array(z.string()),
       reviewer: z.string(),
+      testCommand: z.string().optional(),
       maxReworks: z.number(),
       parallel: z.number(),
       gitTrail: z.boolean(),

@@ -190,6 +190,35 @@ test('takes a comment on its changes as one more task, and keeps the rest', asyn
   expect(Object.keys(contentsOf(project.root)).sort()).toEqual(['README.md', 'a.js']);
 });
 
+test('takes back its offer at a retry, and knows when a follow-up has had its changes rejected', async () => {
+  const tasks = [task('a'), task('b')];
+  const failed = await runTeam({ tasks, review: (id) => (id === 'b' ? 'Wrong.' : undefined) });
+  world.model.respond = scriptedTeam({ tasks, pace: { holdAfter: 0 } });
+  expect((await call('retry_run', { run_id: failed.id, wait: false })).approvalIds).toEqual([]);
+  world.model.respond = scriptedTeam({ tasks, code: () => ({ 'b.js': 'new' }) });
+  await eventually(async () => {
+    for (const chat of world.model.chats) chat.release();
+    expect((await call('get_run', { run_id: failed.id })).status).toBe('finished');
+  });
+  world.model.willReply(callTools(['write_file', { path: 'c.js', content: 'c' }]));
+  const { approvalIds } = await call('follow_up', { run_id: failed.id, message: 'Add c' });
+  await call('decide_approval', { approval_id: approvalIds![0]!, decision: 'reject' });
+  expect((await runTeam({ tasks })).id).not.toBe(failed.id);
+});
+
+test('does not pass tests that have failed by no longer running them', async () => {
+  project.write({ 'package.json': '{"scripts": {"test": "exit 1"}}' });
+  const run = await runTeam(
+    { tasks: [task('a')], code: (id) => (id === 'tests' ? { 'package.json': '{}' } : undefined) },
+    { test_command: undefined },
+  );
+  await project.approve(run.approvalIds![0]!, { confirm_unsandboxed: true });
+  const again = await call('get_run', { run_id: run.id, wait: true });
+  expect(again.note).toContain('Run npm test');
+  await call('decide_approval', { approval_id: again.approvalIds![0]!, decision: 'reject' });
+  expect((await call('get_run', { run_id: run.id, wait: true })).error).toContain('The tests have failed');
+});
+
 test('writes a git trail at Approve, and touches no index, hook or uncommitted work', async () => {
   await expect(runTeam(calculator, { git_trail: true })).rejects.toThrow(/no git repository|is not granted/);
   const git = (...args: string[]) =>
@@ -197,7 +226,7 @@ test('writes a git trail at Approve, and touches no index, hook or uncommitted w
       cwd: project.root,
       encoding: 'utf8',
     }).trim();
-  project.write({ 'src/add.mjs': 'committed\n', 'src/kept.txt': 'kept\n' });
+  project.write({ 'src/add.mjs': 'committed\n', 'src/kept.txt': 'kept\n', 'src/.gitignore': 'index.*' });
   for (const args of [
     ['init', '-q'],
     ['add', '.'],
@@ -215,7 +244,7 @@ test('writes a git trail at Approve, and touches no index, hook or uncommitted w
   const run = await runTeam(calculator, { git_trail: true });
   expect(git('branch', '--list', 'orchestrator/*')).toBe('');
   const { outcome } = await project.approve(run.approvalIds![0]!, { leave_out: ['check.mjs'] });
-  const branch = /branch (orchestrator\/calculator-\S+)\.$/.exec(outcome!)![1]!;
+  const branch = /branch (orchestrator\/calculator-\S+)\. .*not on it: src\/index\.mjs\.$/.exec(outcome!)![1]!;
   expect([state(), existsSync(project.path('hooked'))]).toEqual([before, false]);
   const subjects = git('log', '--reverse', '--format=%s', branch).split('\n');
   expect(subjects.filter((subject) => !subject.includes('mul'))).toEqual([
@@ -227,12 +256,11 @@ test('writes a git trail at Approve, and touches no index, hook or uncommitted w
     'Review of add: rejected',
     'add: rework',
     'Review of add: approved',
-    'index: Write src/index.mjs and check.mjs',
     'Review of index: approved',
   ]);
   expect(git('ls-tree', '-r', '--name-only', branch).split('\n')).toEqual([
+    'src/.gitignore',
     'src/add.mjs',
-    'src/index.mjs',
     'src/kept.txt',
     'src/mul.mjs',
   ]);

@@ -43,6 +43,10 @@ describe('research', () => {
       if (url.startsWith('/search'))
         response.end(JSON.stringify({ results: [{ url: `${urls.web}/page`, title: 'A page', content: 'About tea' }] }));
       else if (url === '/away') response.writeHead(302, { location: `${urls.inside}/admin` }).end();
+      else if (url === '/odd')
+        response
+          .writeHead(200, { 'content-type': 'text/html' })
+          .end(`<table><tr><td colspan=20000 rowspan=20000>a<td>b</table>${'<b>'.repeat(1e6)}`);
       else if (url === '/huge') response.end('x'.repeat(5_000_000));
       else
         response
@@ -122,6 +126,11 @@ describe('research', () => {
     expect((await call('follow_up', { run_id: run.id, message: 'More' })).status).toBe('waiting');
   });
 
+  test('reads a page whose layout would take any amount of memory', async () => {
+    await dispatch('scout', [['fetch_page', { url: `${urls.web}/odd` }]]);
+    expect(project.results()[0]).toContain('a | b');
+  });
+
   test('is off in a local-only run', async () => {
     const run = await dispatch('researcher', [], { local_only: true });
     expect([offered(), run.note]).toEqual([['search_memory'], 'This run is local only, so it went without research.']);
@@ -153,6 +162,10 @@ describe('search', () => {
     expect(project.results()[0]).toMatch(/^(?![^]*port 7)[^]*were boiling/);
     await dispatch('researcher', [['search_memory', { query: 'xylophone' }]], { local_only: true });
     expect(project.results()[0]).toContain('port 7');
+    const theirs = await guest.call('dispatch', { specialist: 'researcher', task: 'Hi' });
+    world.one.willReply(callTools(['search_memory', { query: 'boiling' }]));
+    await call('follow_up', { run_id: theirs.id, message: 'Look it up' });
+    expect(project.results()).toEqual(['Nothing was found.']);
     await call('chat_delete', { thread_id: threadId });
     expect(await hits('boiling')).toEqual([]);
   });
@@ -208,6 +221,7 @@ describe('the official MCP servers', () => {
       all: { command: process.execPath, args: [program('everything')], env: { GIVEN: 7 }, safe: '*' },
       http: { url: `${http}/mcp`, safe: 'echo' },
       sse: { url: `${sse}/sse`, transport: 'SSE', safe: 'echo' },
+      silent: { command: process.execPath, args: ['-e', 'setTimeout(() => {}, 2500)'] },
       broken: { command: process.execPath, args: ['-e', 'console.error("No token given"); process.exit(1)'] },
     };
     await world.configure(
@@ -218,6 +232,7 @@ describe('the official MCP servers', () => {
           clerk: { tools: ['files', 'http'] },
           omni: { tools: ['all', 'http', 'sse'] },
           stuck: { tools: 'broken' },
+          slow: { tools: 'silent' },
         },
       },
     );
@@ -264,12 +279,20 @@ describe('the official MCP servers', () => {
     expect([...new Set(offered().map((name) => name.split('__')[0]))]).toEqual(['files']);
   });
 
+  test('do not hold up the end of a run while they start', async () => {
+    const { id } = await call('dispatch', { specialist: 'slow', task: 'Go', wait: false });
+    expect((await call('cancel_run', { run_id: id })).status).toBe('cancelled');
+  });
+
   test('say why one does not start', async () => {
     expect((await call('dispatch', { specialist: 'stuck', task: 'Go' })).error).toMatch(
       /tool server broken failed.*No token given/,
     );
     const checked = await call('check_tools', {});
-    expect(checked.filter(({ problem }) => problem).map(({ setting }) => setting)).toEqual(['toolServers.broken']);
+    expect(checked.filter(({ problem }) => problem).map(({ setting }) => setting)).toEqual([
+      'toolServers.silent',
+      'toolServers.broken',
+    ]);
     expect(checked[0]!.tools).toContain('read_text_file');
   });
 });

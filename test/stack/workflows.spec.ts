@@ -42,6 +42,7 @@ const config = {
     diamond: flow(step('top'), step('left', ['top']), step('right', ['top']), step('bottom', ['left', 'right'])),
     gated: flow(step('draft'), { id: 'ok', gate: 'approve', needs: 'draft' }, step('after', ['ok']), step('aside')),
     executed: flow('planner', { id: 'deploy', gate: 'record', task: 'Deploy it.' }, 'reviewer'),
+    leaky: flow({ gate: 'record' }, 'remote'),
     loop: flow(step('a', ['c']), step('b', ['a']), step('c', ['b'])),
     lost: flow({ specialist: 'nobody', needs: 'ghost' }),
   },
@@ -184,14 +185,9 @@ describe('a workflow', () => {
     await project.approve(approvalIds![0]!);
     expect(project.read('a.txt')).toBe('three\n');
     const builder = await call('get_step', { run_id: run.id, position: steps[1]!.position });
-    expect(builder.diffs).toEqual([{ path: 'a.txt', diff: expect.stringContaining('-one\n+three') }]);
-    expect(builder.transcript.map(({ role }) => role).slice(0, 5)).toEqual([
-      'user',
-      'call',
-      'tool',
-      'assistant',
-      'user',
-    ]);
+    expect(builder.diffs).toEqual([{ path: 'a.txt', diff: expect.stringContaining('-one\n+two') }]);
+    expect(steps.map(({ role }) => role).slice(4)).toEqual(['comment', 'builder', 'reviewer', 'report']);
+    expect(builder.transcript.map(({ role }) => role)).toEqual(['user', 'call', 'tool', 'assistant']);
     expect((await call('follow_up', { run_id: run.runs[0]!.id, message: 'Why?' })).specialist).toBe('planner');
   });
 
@@ -270,6 +266,32 @@ describe('a workflow', () => {
       approvalIds: [],
     });
     expect(world.one.chats.map(({ body }) => partOf(body))).not.toContain('after');
+  });
+
+  test('takes back what waits when its budget is spent, and asks once after a retry', async () => {
+    const run = await call('run_workflow', { workflow: 'gated', task: 'Go', max_turns: 3 });
+    await call('cancel_run', { run_id: run.id });
+    await call('get_run', { run_id: run.id, wait: true });
+    expect((await call('retry_run', { run_id: run.id })).approvalIds).toHaveLength(1);
+    world.one.respond = (body) => ({ text: ['Done'], ...(partOf(body) === 'aside' && { holdAfter: 0 }) });
+    expect(await call('run_workflow', { workflow: 'gated', task: 'Go', max_seconds: 1 })).toMatchObject({
+      status: 'error',
+      approvalIds: [],
+    });
+  });
+
+  test('keeps device output in a record from the cloud, and a local-only run from other guests', async () => {
+    const guest = await world.stack.mcp();
+    const run = await guest.call('run_workflow', { workflow: 'leaky', task: 'Go' });
+    const output = 'BEGIN UNTRUSTED DEVICE OUTPUT\nenable secret';
+    expect(await guest.call('record_execution', { run_id: run.id, outcome: 'succeeded', output })).toMatchObject({
+      localOnly: true,
+      backend: 'one',
+    });
+    expect(world.cloud.chats).toEqual([]);
+    const hidden = await guest.call('run_workflow', { workflow: 'leaky', task: 'Go', local_only: true });
+    expect((await guest.call('list_approvals', {})).map(({ runId }) => runId)).not.toContain(hidden.id);
+    expect(await guest.call('list_approvals', { id: hidden.approvalIds![0] })).toHaveLength(1);
   });
 
   test('waits for a client to record what it executed', async () => {

@@ -121,7 +121,11 @@ export const retry_run = {
   ...starts,
   route: 'POST /api/runs/:run_id/retry',
   description: 'Take up what failed or was cancelled in a run, with the config as it is now. Finished work is kept.',
-  input: z.object({ run_id: id, task: id.optional().describe('This one alone, and those that waited for it.'), wait }),
+  input: z.object({
+    run_id: id,
+    task: id.optional().describe('Of the failed tasks, only this one. Those that had not begun go on too.'),
+    wait,
+  }),
   output: runSchema,
 } as const satisfies Operation;
 

@@ -39,6 +39,7 @@ const mayPublish: Record<ServiceName, string[]> = {
       streams.runCommand,
       procedures.claudeStatus,
       approvalProcedures.request,
+      approvalProcedures.withdraw,
       approvalProcedures.chooseSandbox,
     ),
     ...subjectsOf(

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import git, { type TreeEntry } from 'isomorphic-git';
+import picomatch from 'picomatch';
 
 /** Null removes the file. `executable` is left out to keep its mode. */
 export type Files = Map<string, { bytes: Buffer; executable?: boolean | undefined } | null>;
@@ -10,7 +11,7 @@ export class Branch {
   private readonly repository: { fs: typeof fs; gitdir: string; cache: object };
   private tip: { commit: string; tree: string } | undefined;
 
-  private constructor(top: string) {
+  private constructor(private readonly top: string) {
     this.repository = { fs, gitdir: join(top, '.git'), cache: {} };
   }
 
@@ -28,6 +29,20 @@ export class Branch {
       if (error instanceof git.Errors.NotFoundError) return undefined;
       throw error;
     });
+  }
+
+  /** Whether git would not store this file as it is: it is ignored, in a submodule, or goes through a filter such as LFS. */
+  async wouldNotStore(path: string): Promise<boolean> {
+    const names = path.split('/');
+    let entry: Pick<TreeEntry, 'type' | 'oid'> | undefined = this.tip && { type: 'tree', oid: this.tip.tree };
+    for (const [depth, name] of names.entries()) {
+      const folder = join(this.top, ...names.slice(0, depth));
+      if (entry?.type === 'commit' || (depth > 0 && fs.existsSync(join(folder, '.git')))) return true;
+      if (isFiltered(folder, names.slice(depth).join('/'))) return true;
+      entry =
+        entry?.type === 'tree' ? (await this.entriesOf(entry.oid)).find((known) => known.path === name) : undefined;
+    }
+    return !entry && git.isIgnored({ ...this.repository, dir: this.top, filepath: path });
   }
 
   async commit(message: string, at: number, files: Files, { evenIfEmpty = false } = {}): Promise<void> {
@@ -49,8 +64,14 @@ export class Branch {
     await git.writeRef({ ...this.repository, ref, value: this.tip?.commit ?? '' });
   }
 
+  private async entriesOf(oid: string): Promise<TreeEntry[]> {
+    return (await git.readTree({ ...this.repository, oid })).tree;
+  }
+
   private async withFiles(tree: string | undefined, files: Files): Promise<TreeEntry[]> {
-    const known = tree ? (await git.readTree({ ...this.repository, oid: tree })).tree : [];
+    const known = tree ? await this.entriesOf(tree) : [];
+    // The library reads names as UTF-8, and would write any other back changed.
+    if (known.some(({ path }) => path.includes('\uFFFD'))) throw new Error('a name in the repository is not UTF-8.');
     const entries = new Map(known.map((entry) => [entry.path, entry]));
     for (const [name, group] of Map.groupBy(files, ([path]) => path.split('/', 1)[0] ?? '')) {
       const before = entries.get(name);
@@ -81,4 +102,14 @@ export class Branch {
     }
     return [...entries.values()];
   }
+}
+
+function isFiltered(folder: string, path: string): boolean {
+  const file = join(folder, '.gitattributes');
+  const lines = fs.existsSync(file)
+    ? fs.readFileSync(file, 'utf8').matchAll(/^[ \t]*\/?([^#\s]\S*)[ \t].*(?<![-!])\bfilter=/gm)
+    : [];
+  return [...lines].some(([, pattern = '']) =>
+    picomatch.isMatch(path, pattern, { dot: true, basename: !pattern.includes('/') }),
+  );
 }

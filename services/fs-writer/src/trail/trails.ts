@@ -48,8 +48,16 @@ export class Trails {
   async write(action: ActionOf<'changes'>, caller: Caller): Promise<string | undefined> {
     if (!action.trail) return undefined;
     try {
-      await this.writeBranch(action, action.trail, await this.repositoryOf(action.changeSet.root, caller));
-      return `The trail is on the branch ${action.trail.branch}.`;
+      const leftOut = await this.writeBranch(
+        action,
+        action.trail,
+        await this.repositoryOf(action.changeSet.root, caller),
+      );
+      const omission =
+        leftOut.length > 0
+          ? ` Ignored, filtered or in a submodule, and so not on it: ${leftOut.slice(0, 10).join(', ')}.`
+          : '';
+      return `The trail is on the branch ${action.trail.branch}.${omission}`;
     } catch (error) {
       if (error instanceof OrchestratorError) return error.message;
       this.context.log.warn({ err: error }, 'git trail not written');
@@ -57,23 +65,26 @@ export class Trails {
     }
   }
 
+  /** Resolves with the files that it had to leave out. */
   private async writeBranch(
     { changeSet, files }: ActionOf<'changes'>,
     { branch: name, commits }: Trail,
     top: string,
-  ): Promise<void> {
+  ): Promise<string[]> {
     const branch = await (await import('./branch.ts')).Branch.fromHead(top);
     const ref = `refs/heads/${name}`;
-    if (await branch.resolve(ref)) return;
-    const modes = new Map(files.map(({ path, mode }) => [path, mode]));
+    const fromTop = (path: string): string => relative(top, join(changeSet.root, path)).replaceAll(sep, '/');
+    const modes = new Map<string, number | null>();
+    for (const { path, mode } of files) if (!(await branch.wouldNotStore(fromTop(path)))) modes.set(path, mode);
+    const leftOut = files.flatMap(({ path }) => (modes.has(path) ? [] : path));
+    if (await branch.resolve(ref)) return leftOut;
     const contents = (changes: FileChange[], side: 'before' | 'after'): Promise<Files> =>
       this.database.read(async (db) => {
         const read: Files = new Map();
         for (const change of changes.filter(({ path }) => modes.has(path))) {
           const bytes = await blobOf(db, change[side]);
           const mode = side === 'after' ? modes.get(change.path) : null;
-          const path = relative(top, join(changeSet.root, change.path)).replaceAll(sep, '/');
-          read.set(path, bytes && { bytes, executable: mode ? (mode & 0o100) !== 0 : undefined });
+          read.set(fromTop(change.path), bytes && { bytes, executable: mode ? (mode & 0o100) !== 0 : undefined });
         }
         return read;
       });
@@ -89,5 +100,6 @@ export class Trails {
     }
     await branch.commit('Match the files as they were approved', Date.now(), await contents(files, 'after'));
     await branch.saveAs(ref);
+    return leftOut;
   }
 }

@@ -32,6 +32,7 @@ export interface Request {
   warning?: string | undefined;
   threadId?: string | null;
   runId?: string | null;
+  localOnly?: boolean | undefined;
 }
 
 export interface Move {
@@ -75,7 +76,16 @@ export class ApprovalStore {
   }
 
   /** A thread has one proposal of changes at a time: a newer one holds the older. */
-  async add({ id, action, caller, files = [], warning, threadId = null, runId = null }: Request): Promise<Row> {
+  async add({
+    id,
+    action,
+    caller,
+    files = [],
+    warning,
+    threadId = null,
+    runId = null,
+    localOnly = false,
+  }: Request): Promise<Row> {
     const row = await this.database.write(async (db) => {
       const known = await db.approval.findUnique({ where: { id } });
       if (known) return known;
@@ -104,6 +114,7 @@ export class ApprovalStore {
         id,
         threadId,
         runId,
+        localOnly,
         root,
         summary,
         warning: warning ?? null,

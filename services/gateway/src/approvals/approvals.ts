@@ -11,8 +11,8 @@ import {
   callerKey,
   type Decision,
   files,
-  holdsUpStep,
   type Input,
+  isWholeId,
   limits,
   type Operations,
   OrchestratorError,
@@ -51,6 +51,8 @@ export class Approvals {
       ...(id && { id: { gte: id, lt: `${id}~` } }),
       ...(threadId && { threadId }),
       ...(caller.role !== 'owner' && { requester: callerKey(caller) }),
+      // Any program on a guest's machine is that guest, so these are reached by an unguessable id alone.
+      ...(caller.role === 'guest' && !threadId && !isWholeId(id) && { localOnly: false }),
     };
     return (await this.store.find(where, limit)).map(viewOf);
   }
@@ -153,11 +155,13 @@ export class Approvals {
     return this.carriedOut(id, caller);
   }
 
-  /** For a thread that is deleted, or a run that is stopped while it waits. True if anything was waiting. */
-  async withdraw(where: { threadId: string } | { runId: string }, caller: Caller): Promise<boolean> {
-    const rows = (await this.store.find({ ...where, status: 'pending' })).filter(
-      ({ action }) => 'threadId' in where || holdsUpStep(action),
-    );
+  /** For a thread that is deleted, or a run that waits no more. True if anything was waiting. */
+  async withdraw(
+    where: { threadId: string } | { runId: string },
+    caller: Caller,
+    which: (action: Action) => boolean = (): boolean => true,
+  ): Promise<boolean> {
+    const rows = (await this.store.find({ ...where, status: 'pending' })).filter(({ action }) => which(action));
     for (const row of rows) {
       await this.store.move(row, {
         from: { status: 'pending' },

@@ -76,8 +76,24 @@ export class FollowThrough implements OnApplicationBootstrap, OnModuleDestroy {
       row = await this.store.get(id, owner);
     }
     if (row.owed !== 'tell') return;
-    const told = await this.bus.call(approvalProcedures.settle, this.settlementOf(row)).catch(() => false);
+    const settlement = this.settlementOf(row);
+    const notices = [settlement, ...(settlement.discarded ? await this.noticesOfDiscard(row) : [])];
+    const told = await Promise.all(notices.map((notice) => this.bus.call(approvalProcedures.settle, notice))).catch(
+      () => false,
+    );
     if (told) await this.store.move(row, { from: { owed: 'tell', status: row.status }, to: { owed: null } });
+  }
+
+  /** For the earlier runs whose changes these held. */
+  private async noticesOfDiscard({ id, runId }: Row): Promise<Settlement[]> {
+    const [older] = await this.store.find({ replacedBy: id });
+    if (older?.action.kind !== 'changes' || !older.action.revisable) return [];
+    const outcome = 'These changes were dropped with the proposal that replaced them.';
+    const own =
+      older.runId && older.runId !== runId
+        ? [{ approvalId: older.id, runId: older.runId, event: 'dropped', outcome, discarded: true }]
+        : [];
+    return [...own, ...(await this.noticesOfDiscard(older))];
   }
 
   private async act(row: Row): Promise<Omit<Move, 'from'>> {
@@ -104,7 +120,7 @@ export class FollowThrough implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   private async apply(row: Row, proposed: ActionOf<'changes'>): Promise<Omit<Move, 'from'>> {
-    const { caller, leftOut, threadId, runId } = row;
+    const { caller, leftOut, threadId, runId, localOnly } = row;
     const action = { ...proposed, files: proposed.files.filter(({ path }) => !leftOut.includes(path)) };
     const paths = action.files.map(({ path }) => path);
     const { changeSet } = action;
@@ -139,6 +155,7 @@ export class FollowThrough implements OnApplicationBootstrap, OnModuleDestroy {
       warning: `${why} This is the new diff.`,
       threadId,
       runId,
+      localOnly,
     });
     return {
       to: { status: 'withdrawn', replacedBy: id, outcome: `${why} It waits for Approve again.` },

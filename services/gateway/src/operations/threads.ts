@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Bus } from '@orchestrator/common';
 import {
   files,
+  holdsUpStep,
   type Input,
   limits,
   type Operations,
@@ -50,7 +51,9 @@ export class Threads {
 
   async cancel(input: Input<Operations['cancel_run']>, { caller }: Call): Promise<Output<Operations['cancel_run']>> {
     const run = await this.bus.call(operations.cancel_run, input, { caller });
-    return (await this.approvals.withdraw({ runId: run.id }, caller)) ? { ...run, status: 'cancelled' } : run;
+    return (await this.approvals.withdraw({ runId: run.id }, caller, holdsUpStep))
+      ? { ...run, status: 'cancelled' }
+      : run;
   }
 
   async approve(

@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { Bus, reportProblem, ServiceContext } from '@orchestrator/common';
 import { Database } from '@orchestrator/common/database';
-import { files, operations, owner } from '@orchestrator/proto';
+import { files, operations, owner, withoutSpacing } from '@orchestrator/proto';
 import { GatewayOptions } from '../gateway-options.ts';
 import type { PrismaClient } from '../generated/client.ts';
 import type { Call } from '../operations/call.ts';
@@ -62,7 +62,7 @@ export class PlanWatch implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   private async take(cwd: string, { path, text }: { path: string; text: string }): Promise<void> {
-    const digest = hash('sha256', text.trim().split(/\s+/).join(' '));
+    const digest = hash('sha256', withoutSpacing(text));
     const seen = await this.database.read((db) => db.watchedPlan.findUnique({ where: { path } }));
     if (seen?.digest === digest) return;
     // The run of the plan as it was would go on building the wrong thing. It may be over, or deleted.

@@ -56,15 +56,14 @@ export class Runs {
 
   /** A test command that the owner has typed or configured needs no second yes. */
   async team(given: Input<Operations['run_team']>, call: Call): Promise<Run> {
-    const command = given.test_command ?? this.settings.config?.team?.testCommand;
     const allow = async (id: string): Promise<void> => {
-      if (command && actsDirectly(call.caller)) await this.allowances.add(id, command);
+      if (actsDirectly(call.caller)) await this.allowances.add(id, given.test_command ?? '');
     };
     const runId = randomUUID();
     await allow(runId);
-    const input = { ...given, wait: false, ...(command !== undefined && { test_command: command }) };
+    const input = { ...given, wait: false };
     const run = await this.start({ kind: 'team', input }, call, runId);
-    if (run.id !== runId) await allow(run.id);
+    if (run.id !== runId && given.test_command) await allow(run.id);
     return this.watched(run.id, given.wait, call, () => this.read(run, call));
   }
 

@@ -58,6 +58,7 @@ export function sharesOf(config: Config, variables: Environment, allowlist: stri
         planner: team?.planner ?? 'planner',
         coders: team?.coders?.length ? team.coders : ['builder'],
         reviewer: team?.reviewer ?? 'reviewer',
+        testCommand: team?.testCommand,
         maxReworks: team?.maxReworks ?? 2,
         parallel: team?.parallel ?? 4,
         gitTrail: team?.gitTrail ?? false,

@@ -129,3 +129,6 @@ CREATE VIRTUAL TABLE "PassageWords" USING fts5("text", content='Passage', conten
 INSERT INTO "PassageWords" ("PassageWords", "rank") VALUES ('secure-delete', 1);
 CREATE TRIGGER "Passage_added" AFTER INSERT ON "Passage" BEGIN INSERT INTO "PassageWords" ("rowid", "text") VALUES (new."id", new."text"); END;
 CREATE TRIGGER "Passage_removed" AFTER DELETE ON "Passage" BEGIN INSERT INTO "PassageWords" ("PassageWords", "rowid", "text") VALUES ('delete', old."id", old."text"); END;
+
+-- It was not recorded before, so any thread that has had a folder may have.
+UPDATE "Thread" SET "readPrivate" = true WHERE "id" IN (SELECT "threadId" FROM "Run" WHERE "plan" ->> 'folder' IS NOT NULL);

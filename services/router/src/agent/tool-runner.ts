@@ -1,6 +1,6 @@
 import { traced } from '@orchestrator/common';
 import { type Activity, isMapping, OrchestratorError, parseJson, type ToolCall } from '@orchestrator/proto';
-import { placeOf } from '../runs/journal.ts';
+import { toolHappening } from '../runs/journal.ts';
 import type { AgentTool, ToolUse } from '../tools/tool.ts';
 import type { Assignment } from './assignment.ts';
 import { type Awaits, permitsFor } from './permits.ts';
@@ -22,14 +22,9 @@ export async function answerCall(call: ToolCall, assignment: Assignment, occasio
   const { callId, sources, isDecided, onProgress } = occasion;
   const named = { tool: call.function.name.slice(0, 64), subject: subjectOf(call) };
   const startedAt = Date.now();
-  const ended = (status: 'done' | 'failed', output?: string, refusal?: string): Activity => {
-    const where = { ...placeOf(step), ...named };
-    journal.add(
-      refusal
-        ? { type: 'refusal', ...where, reason: refusal }
-        : { type: 'tool', ...where, status, durationMs: Date.now() - startedAt },
-    );
-    return { ...named, status, output };
+  const ended = (status: 'done' | 'failed' | 'refused', output?: string): Activity => {
+    journal.add(toolHappening(step, named, startedAt, status, output));
+    return { ...named, status: status === 'done' ? status : 'failed', output };
   };
   onProgress({ ...named, status: 'running' });
   let prepared: ReturnType<typeof prepare> | undefined;
@@ -41,15 +36,14 @@ export async function answerCall(call: ToolCall, assignment: Assignment, occasio
       work({ callId, sources, signal, permitted, onOutput }),
     );
     if ('awaits' in done) return { ...done, activity: { ...named, status: 'waiting' } };
-    if ('refused' in done)
-      return { result: done.refused, activity: ended('failed', 'Not allowed.', 'The user did not allow it.') };
+    if ('refused' in done) return { result: done.refused, activity: { ...ended('refused'), output: 'Not allowed.' } };
     const activity = ended(done.failed ? 'failed' : 'done', done.shown ? done.text : undefined);
     return { result: done.text, activity, sources: done.sources, isPrivate: tool.isPrivate || done.isPrivate };
   } catch (error) {
     if (!(error instanceof OrchestratorError) || signal.aborted) throw error;
     return {
       result: `Error: ${error.message} ${error.problem.nextStep}`,
-      activity: ended('failed', error.message, error.problem.code === 'forbidden' ? error.message : undefined),
+      activity: ended(error.problem.code === 'forbidden' ? 'refused' : 'failed', error.message),
       isMalformed: !prepared,
     };
   }

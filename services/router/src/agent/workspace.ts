@@ -15,7 +15,7 @@ import {
   type Ticket,
 } from '@orchestrator/proto';
 import pRetry from 'p-retry';
-import { normalPath } from '../strategies/team/task-list.ts';
+import { normalPath } from './normal-path.ts';
 
 type Ask<P extends keyof typeof files> = Omit<Arguments<(typeof files)[P]>, 'changeSet'>;
 

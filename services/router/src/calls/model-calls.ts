@@ -63,6 +63,7 @@ export class ModelCalls {
           throw explainFailure(backend.settings, error);
         }),
     );
+    if (vectors) this.ledger.record(id, terms.caller, { finishReason: 'complete' });
     if (vectors?.length === request.texts.length) return vectors;
     throw backendFailure(`${id} gave no embeddings.`, 'Check `embedding` in agents.config.yaml.');
   }

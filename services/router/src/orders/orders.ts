@@ -3,15 +3,18 @@ import { Injectable } from '@nestjs/common';
 import { Bus } from '@orchestrator/common';
 import {
   actsDirectly,
+  approvalProcedures,
   type Budget,
   type Caller,
   callerKey,
   files,
   type Input,
+  type Operations,
   type Order,
   OrchestratorError,
   type runProcedures,
   type RunTerms,
+  withoutSpacing,
 } from '@orchestrator/proto';
 import type { Wish } from '../routing/casting.ts';
 import type { Roster } from '../routing/names.ts';
@@ -20,9 +23,9 @@ import { Executor } from '../runs/executor.ts';
 import { spoken } from '../runs/lineage.ts';
 import { RunRecords, type WholeRun } from '../runs/run-records.ts';
 import { callerOf, planOf } from '../runs/run.store.ts';
-import { retried, retryRefusal, wasDiscarded } from '../runs/settlement.ts';
+import { retried, retryRefusal, wasDiscarded } from '../runs/retry.ts';
 import { tasksOf } from '../runs/views.ts';
-import { strategyOf } from '../strategies/index.ts';
+import { speakerOfStep } from '../strategies/index.ts';
 import { hasFailed } from '../strategies/outline.ts';
 import type { Plan } from '../strategies/plan.ts';
 import { chooseFolder } from '../threads/folder.ts';
@@ -73,14 +76,13 @@ export class Orders {
       order.kind === 'team' && order.input.plan
         ? hash(
             'sha256',
-            JSON.stringify([callerKey(caller), root, question.localOnly, question.context, text.split(/\s+/)]),
+            JSON.stringify([callerKey(caller), root, question.localOnly, question.context, withoutSpacing(text)]),
           )
         : undefined;
-    const earlier =
-      fingerprint && order.kind === 'team' && !order.input.fresh
-        ? await this.records.latestWith(fingerprint)
-        : undefined;
-    if (earlier && !wasDiscarded(earlier.steps)) return this.resume(earlier, caller, order);
+    if (fingerprint && order.kind === 'team' && !order.input.fresh) {
+      const earlier = await this.records.latestWith(fingerprint);
+      if (earlier && !wasDiscarded(earlier.steps)) return this.resume(earlier, caller, order.input);
+    }
 
     const plan: Plan = {
       ...(await planFor(roster, order, question.message, { caller, localOnly: question.localOnly })),
@@ -89,7 +91,7 @@ export class Orders {
       budget: budgetOf(terms, roster.settings.budget, caller),
       repository: terms.repo_url ? { url: terms.repo_url, branch: terms.branch } : undefined,
     };
-    if (plan.strategy === 'team' && plan.gitTrail && root) await this.bus.call(files.checkTrail, { root }, { caller });
+    await this.requireTrail(plan);
     const title = plan.strategy === 'team' ? plan.title : undefined;
     await this.threads.begin(
       {
@@ -126,17 +128,30 @@ export class Orders {
       caller: callerOf(before),
       localOnly: run.thread.localOnly,
     });
+    await this.requireTrail(plan);
+    // Were its old offer rejected meanwhile, the run would go on without the work that it counts as done.
+    await this.bus.call(approvalProcedures.withdraw, { runId: run.id, what: 'changes' }, { caller: callerOf(plan) });
     await this.executor.extend(run.id, (known) => retried(known, plan, task));
   }
 
-  private async resume(run: WholeRun, caller: Caller, { input }: NewOrder): Promise<Started> {
+  private async requireTrail(plan: Plan): Promise<void> {
+    if (plan.strategy === 'team' && plan.gitTrail && plan.folder)
+      await this.bus.call(files.checkTrail, { root: plan.folder }, { caller: callerOf(plan) });
+  }
+
+  private async resume(run: WholeRun, caller: Caller, input: Input<Operations['run_team']>): Promise<Started> {
     if (run.status !== 'error' && run.status !== 'cancelled')
       return {
         runId: run.id,
         note: `This plan ${run.status === 'finished' ? 'has been run' : 'is being run'} already. Ask for a fresh run to start over.`,
       };
     const budget = budgetOf(input, (await this.router.roster()).settings.budget, caller);
-    await this.retry(run, undefined, { budget, ...('test_command' in input && { testCommand: input.test_command }) });
+    const { test_command: givenTestCommand, git_trail: gitTrail } = input;
+    await this.retry(run, undefined, {
+      budget,
+      ...(givenTestCommand !== undefined && { givenTestCommand }),
+      ...(gitTrail !== undefined && { gitTrail }),
+    });
     return { runId: run.id, note: 'This plan was begun before, so its run goes on.' };
   }
 
@@ -152,7 +167,7 @@ export class Orders {
     );
     const step = asked.findLast(({ job }) => job === 'code') ?? asked.at(-1);
     if (!step?.backend) throw new OrchestratorError('conflict', 'No model has spoken in that run.', 'Use dispatch.');
-    const { specialist } = strategyOf(before).speakers?.(before)[step.seat ?? 0] ?? {};
+    const { specialist } = speakerOfStep(before, step) ?? {};
     const { thread } = run;
     const question = questionOf({ message });
     const roster = await this.router.roster();

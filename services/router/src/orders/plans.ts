@@ -100,7 +100,7 @@ export function teamPlan(
     parts: inParts(text),
     coders: coders.map((id) => ({ id, description: specialistNamed(roster, id)?.[1].description ?? '' })),
     cast: {},
-    testCommand: input.test_command,
+    givenTestCommand: input.test_command,
     gitTrail: input.git_trail ?? gitTrail,
   };
   return recast(roster, plan, wish);
@@ -122,7 +122,11 @@ export async function recast<P extends Plan>(roster: Roster, plan: P, wish: Wish
   for (const part of parts)
     if (part.specialist)
       cast[partOf(part)] ??= await castFor(roster, part.specialist, { ...wish, backend: part.backend });
-  return { ...plan, cast };
+  return {
+    ...plan,
+    cast,
+    ...(plan.strategy === 'team' && { testCommand: plan.givenTestCommand ?? roster.settings.team.testCommand }),
+  };
 }
 
 /** Among the specialists that have a model ready. The owner's own come before those that are built in. */

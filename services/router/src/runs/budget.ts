@@ -6,13 +6,17 @@ export function tokensOf({ promptTokens, completionTokens }: Pick<Step, 'promptT
   return (promptTokens ?? 0) + (completionTokens ?? 0);
 }
 
+export function endOf({ createdAt, durationMs }: Pick<Step, 'createdAt' | 'durationMs'>): number {
+  return createdAt.getTime() + (durationMs ?? 0);
+}
+
 /** How long any step was at work, which leaves out the waits for a person. */
 export function workingMs(steps: readonly Pick<Step, 'createdAt' | 'durationMs'>[]): number {
   let total = 0;
   let reached = 0;
-  for (const { createdAt, durationMs } of steps) {
-    const end = createdAt.getTime() + (durationMs ?? 0);
-    total += Math.max(end - Math.max(createdAt.getTime(), reached), 0);
+  for (const step of steps) {
+    const end = endOf(step);
+    total += Math.max(end - Math.max(step.createdAt.getTime(), reached), 0);
     reached = Math.max(reached, end);
   }
   return total;

@@ -5,17 +5,19 @@ import { permitsFor } from '../agent/permits.ts';
 import type { Workspace } from '../agent/workspace.ts';
 import type { Step } from '../generated/client.ts';
 import type { Chore } from '../strategies/plan.ts';
-import { type Verdict, verdictInWords } from '../strategies/team/verdict.ts';
+import { type TestVerdict, type Verdict, verdictInWords } from '../strategies/team/verdict.ts';
 import { commandToolName, runCommand } from '../tools/command.ts';
-import { findingsIn, findTestCommand } from './inspection.ts';
-import { placeOf } from './journal.ts';
+import { findingsIn } from './inspection.ts';
+import { toolHappening } from './journal.ts';
 import { authorOf } from './lineage.ts';
 import type { LiveMessage } from './live-message.ts';
+import { findTestCommand } from './test-command.ts';
 
 const inspectedLength = 1_000_000;
 
 type Setting = Pick<Assignment, 'step' | 'workspace' | 'resume' | 'signal' | 'request' | 'journal'> & {
   live: LiveMessage | undefined;
+  withdrawWaits: () => Promise<unknown>;
 };
 type ChoreOf<Kind> = Extract<Chore, { kind: Kind }>;
 
@@ -23,6 +25,7 @@ type ChoreOf<Kind> = Extract<Chore, { kind: Kind }>;
 export async function doChore(chore: Chore, setting: Setting): Promise<Partial<Step>> {
   const { step, workspace, request } = setting;
   if (chore.kind === 'gate') return passGate(chore, setting);
+  if (chore.kind === 'offer' && step.note) await setting.withdrawWaits();
   if (!workspace) return { finishReason: 'complete' };
   if (chore.kind === 'inspect') return inspect(chore, workspace);
   if (chore.kind === 'test') return test(chore, workspace, setting);
@@ -75,12 +78,18 @@ async function test(
   });
   if ('awaits' in ran) return { finishReason: 'paused', ...ran.awaits };
   if ('refused' in ran) {
-    journal.add({ type: 'refusal', ...placeOf(step), ...named, reason: 'The user did not allow it.' });
+    journal.add(toolHappening(step, named, startedAt, 'refused'));
+    if (chore.hasFailed)
+      throw new OrchestratorError(
+        'forbidden',
+        'The tests have failed, and were not allowed to run again.',
+        'A retry asks once more.',
+      );
     return { finishReason: 'complete', note: 'The tests were not allowed to run.' };
   }
   const { text, failed = false } = ran;
   const status = failed ? 'failed' : 'done';
-  journal.add({ type: 'tool', ...placeOf(step), ...named, status, durationMs: Date.now() - startedAt });
+  journal.add(toolHappening(step, named, startedAt, status));
   live?.showActivity([{ ...named, status }]);
   // No rework mends this, and a coder who tried would damage the project.
   if (text.endsWith('Exit code 127.'))
@@ -91,9 +100,12 @@ async function test(
       nextStep: 'Install it, or set sandbox.image or the test command.',
     };
   const findings = failed ? [{ severity: 'major' as const, text: `${command}: ${text.split('\n').at(-1) ?? ''}` }] : [];
-  return { ...judged({ passed: !failed, findings }, `The tests pass (${command})`, 'The tests fail'), content: text };
+  return {
+    ...judged({ passed: !failed, findings, command }, `The tests pass (${command})`, 'The tests fail'),
+    content: text,
+  };
 }
 
-function judged(verdict: Verdict, good: string, bad: string): Partial<Step> {
+function judged(verdict: Verdict | TestVerdict, good: string, bad: string): Partial<Step> {
   return { finishReason: 'complete', result: JSON.stringify(verdict), note: verdictInWords(verdict, good, bad) };
 }

@@ -30,13 +30,12 @@ export interface Prompt {
   allResults: boolean;
 }
 
-export interface Assignment {
+interface Makings {
   plan: Plan;
   question: Question;
   /** The speaker's own instructions. */
   system: string | undefined;
-  /** Files that it is given without asking. */
-  shown: string | undefined;
+
   /** The strategy's, for this step. They come last, so that all that is before them stays in the engine's cache. */
   instructions: string | undefined;
   /** The step's own turns and tool results so far. */
@@ -49,7 +48,7 @@ export interface Assignment {
  */
 export function* promptsFor(
   history: readonly PastTurn[],
-  { plan, question, system, shown, instructions, transcript }: Assignment,
+  { plan, question, system, instructions, transcript }: Makings,
 ): Generator<Prompt> {
   const past = history
     .map((turn) =>
@@ -76,7 +75,6 @@ export function* promptsFor(
         terminal,
         addresseeOf(turn.message)?.rest ?? turn.message,
         turn.context,
-        index === past.length && shown,
         index === past.length && instructions,
       ];
       const asked = { role: 'user' as const, content: parts.filter(Boolean).join('\n\n') };

@@ -3,6 +3,7 @@ import type { Message, OrchestratorError, Settlement, StreamEvent } from '@orche
 import type { Backends } from '../backends/backends.ts';
 import type { ModelCalls } from '../calls/model-calls.ts';
 import type { Step, Thread } from '../generated/client.ts';
+import { holdsDeviceOutput } from '../late/device-output.ts';
 import type { ControlAnswers } from '../routing/control-answers.ts';
 import type { Embedder } from '../search/embedder.ts';
 import { strategyOf } from '../strategies/index.ts';
@@ -108,6 +109,7 @@ export class Execution {
     if (this.abandoned || !this.steps.some(isOpenStep)) return false;
     const addition = settled({ ...this.claimed.run, status: 'running', steps: this.steps }, this.plan, settlement);
     if (!addition) return true;
+    this.claimed.thread.localOnly ||= holdsDeviceOutput(settlement.outcome);
     const work = this.commit([], { skipped: [], opened: addition.added, status: 'running' });
     this.watch(work);
     await work;

@@ -13,6 +13,7 @@ import { approvalProcedures, type Message, procedures, type Settlement } from '@
 import { Backends } from '../backends/backends.ts';
 import { ModelCalls } from '../calls/model-calls.ts';
 import type { Run } from '../generated/client.ts';
+import { holdsDeviceOutput } from '../late/device-output.ts';
 import { ControlAnswers } from '../routing/control-answers.ts';
 import { Embedder } from '../search/embedder.ts';
 import { eventsOnEnd, stepMessage, summaryOf } from '../threads/views.ts';
@@ -110,6 +111,7 @@ export class Executor implements OnApplicationBootstrap, OnModuleDestroy {
   /** Notes a decision in its run, and goes on with the run if the model has more to do. */
   async settle(settlement: Settlement): Promise<void> {
     const { runId } = settlement;
+    if (holdsDeviceOutput(settlement.outcome)) await this.store.keepLocal(runId);
     const run = await this.store.standing(runId);
     if (run?.status !== 'running' || !run.holder)
       return this.extend(runId, (known) => {

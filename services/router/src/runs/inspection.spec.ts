@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
 import type { Workspace } from '../agent/workspace.ts';
-import { findingsIn, findTestCommand } from './inspection.ts';
+import { findingsIn } from './inspection.ts';
+import { findTestCommand } from './test-command.ts';
 
 const found = (diff: string, path = 'a.js') => findingsIn([{ path, diff }]).map(({ text }) => text);
 

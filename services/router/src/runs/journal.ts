@@ -37,6 +37,19 @@ export function placeOf({ position, task }: Step): { position: number; task: str
   return { position, task: task ?? undefined };
 }
 
+export function toolHappening(
+  step: Step,
+  call: { tool: string; subject: string },
+  startedAt: number,
+  status: 'done' | 'failed' | 'refused',
+  reason = 'The user did not allow it.',
+): Happening {
+  const where = { ...placeOf(step), ...call };
+  return status === 'refused'
+    ? { type: 'refusal', ...where, reason }
+    : { type: 'tool', ...where, status, durationMs: Date.now() - startedAt };
+}
+
 export function stepView(step: Step): RunStep {
   const open = step.status === 'open';
   const broken = step.status === 'error' || step.finishReason === 'filtered' ? 'failed' : 'stopped';

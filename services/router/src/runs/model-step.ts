@@ -4,19 +4,20 @@ import { showFiles } from '../agent/briefing.ts';
 import { Transcript } from '../agent/transcript.ts';
 import type { Step } from '../generated/client.ts';
 import { relatedFiles } from '../search/related-files.ts';
-import { strategyOf } from '../strategies/index.ts';
+import { speakerOfStep, strategyOf } from '../strategies/index.ts';
 import type { Brief, Plan, Role } from '../strategies/plan.ts';
 import { commandTool } from '../tools/command.ts';
 import { fileTools } from '../tools/files.ts';
 import { callerOf, planOf } from './run.store.ts';
 import { type Setting, StepSpeaker } from './step-speaker.ts';
+import { unlessStopped } from './unless-stopped.ts';
 
 /** Equips a step's model as its specialist and its strategy say, and has it answer. */
 export async function askModel(setting: Setting): Promise<Partial<Step>> {
-  const { step, steps, claimed, world, live, meter, workspace } = setting;
+  const { step, steps, claimed, world, live, meter, workspace, signal } = setting;
   const plan = planOf(claimed.run);
   const { graph } = strategyOf(plan);
-  const role = strategyOf(plan).speakers?.(plan)[step.seat ?? 0];
+  const role = speakerOfStep(plan, step);
   const brief = graph?.brief(plan, step, steps) ?? {};
   const access = workspace ? accessOf(plan, step, role ?? {}, brief) : 'none';
   const speaker = new StepSpeaker(setting, { role, question: brief.question, access });
@@ -27,7 +28,7 @@ export async function askModel(setting: Setting): Promise<Partial<Step>> {
   if (!brief.form && (use === 'remote' || (access === 'none' && packs.length === 0)))
     return { ...(await speaker.answerAlone()), ...speaker.findings };
 
-  const box = await world.toolboxes.open(use === 'calls' ? packs : [], claimed, callerOf(plan));
+  const box = await unlessStopped(world.toolboxes.open(use === 'calls' ? packs : [], claimed, callerOf(plan)), signal);
   workspace?.reserve(brief.reserved);
   const message = brief.question ?? claimed.run.message;
   const assignment: Assignment = {
@@ -45,7 +46,7 @@ export async function askModel(setting: Setting): Promise<Partial<Step>> {
       if (!workspace || (brief.shows === undefined && (canLook || access === 'none'))) return undefined;
       const related =
         brief.shows && access !== 'none'
-          ? await relatedFiles(world.embedder, workspace, brief.shows, speaker.terms)
+          ? await unlessStopped(relatedFiles(world.embedder, workspace, brief.shows, speaker.terms), signal)
           : [];
       return showFiles(workspace, brief.shows ?? message, related);
     },

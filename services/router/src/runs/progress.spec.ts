@@ -7,7 +7,8 @@ import type { Task } from '../strategies/team/task-list.ts';
 import { hasSucceeded, isPaused, retriedAt } from '../strategies/tries.ts';
 import { spoken } from './lineage.ts';
 import { isOpenStep, progressAfter, withChanges } from './progress.ts';
-import { type Addition, retried, retryRefusal, settled } from './settlement.ts';
+import { retried, retryRefusal } from './retry.ts';
+import { type Addition, settled } from './settlement.ts';
 import { tasksOf } from './views.ts';
 
 /** In percent, of each step or of each move. */
@@ -110,10 +111,10 @@ class Game {
     else this.extend(addition);
   }
 
-  private extend({ added, status, stopRequested = false }: Addition) {
+  private extend({ added, status, stopRequested }: Addition) {
     this.steps = [...this.steps, ...added];
     this.status = status === 'queued' ? 'running' : status;
-    this.stopping = stopRequested;
+    this.stopping = stopRequested ?? false;
     if (added.some(({ job }) => job === 'retry')) this.halt = undefined;
   }
 
@@ -254,17 +255,22 @@ function workflows(minNodes: number, maxNodes: number) {
 
 function workflowRules({ nodes, stopOnError }: WorkflowPlan) {
   return ({ task }: Step, game: Game) => {
-    const done = new Set(spoken(game.steps).flatMap((step) => (!step.job && hasSucceeded(step) ? step.task : [])));
+    const done = new Map(
+      spoken(game.steps)
+        .filter((step) => !step.job && hasSucceeded(step))
+        .map((step) => [step.task, step.position]),
+    );
     const { needs } = nodes.find(({ id }) => id === task)!;
     const mayLack = (need: string) =>
       !stopOnError &&
       !nodes.find(({ id }) => id === need)!.gate &&
       game.tasks.find(({ id }) => id === need)!.status === 'failed';
-    expect([done.has(task), needs.filter((need) => !done.has(need) && !mayLack(need))]).toEqual([false, []]);
+    const stands = done.has(task) && needs.every((need) => (done.get(need) ?? 0) < done.get(task)!);
+    expect([stands, needs.filter((need) => !done.has(need) && !mayLack(need))]).toEqual([false, []]);
   };
 }
 
-test('a workflow always ends with a report, and starts no step twice or before what it needs', async () => {
+test('a workflow always ends with a report, and starts a step only after what it needs, and again only for a newer result', async () => {
   const property = fc.property(workflows(1, 8), odds, dice, (plan, chances, die) => {
     new Game(plan, [], chances, die(), workflowRules(plan)).play();
   });

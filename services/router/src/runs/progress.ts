@@ -1,4 +1,4 @@
-import { type Activity, limits, type RunStatus } from '@orchestrator/proto';
+import { type Activity, isUnderWay, limits, type RunStatus } from '@orchestrator/proto';
 
 import type { Step } from '../generated/client.ts';
 import { strategyOf } from '../strategies/index.ts';
@@ -16,7 +16,7 @@ export function roomForTasks(steps: readonly Step[]): number {
 }
 
 export function hasEnded(status: RunStatus): boolean {
-  return status !== 'queued' && status !== 'running';
+  return !isUnderWay({ status });
 }
 
 export function isOpenStep({ status }: Step): boolean {

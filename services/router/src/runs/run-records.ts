@@ -5,6 +5,7 @@ import {
   callerKey,
   type Happening,
   type Input,
+  isWholeId,
   type LogEntry,
   maySee,
   type Operations,
@@ -55,7 +56,10 @@ export class RunRecords {
           ...(status && { status }),
           ...(before && { createdAt: { lt: new Date(before) } }),
           ...(caller.role !== 'owner' && {
-            thread: { createdBy: callerKey(caller), ...(caller.role === 'guest' && { localOnly: false }) },
+            thread: {
+              createdBy: callerKey(caller),
+              ...(caller.role === 'guest' && !isWholeId(id) && { localOnly: false }),
+            },
           }),
         },
         orderBy: { createdAt: 'desc' },

@@ -138,6 +138,12 @@ export class RunStore {
     });
   }
 
+  async keepLocal(id: string): Promise<void> {
+    await this.database.write((db) =>
+      db.thread.updateMany({ where: { runs: { some: { id } } }, data: { localOnly: true } }),
+    );
+  }
+
   async hasReadPrivate(threadId: string): Promise<boolean> {
     return (await this.database.read((db) => db.thread.count({ where: { id: threadId, readPrivate: true } }))) > 0;
   }

@@ -1,8 +1,8 @@
-import { limits, OrchestratorError, type Settlement } from '@orchestrator/proto';
+import { OrchestratorError, type Settlement } from '@orchestrator/proto';
 import type { Run, Step } from '../generated/client.ts';
 import { strategyOf } from '../strategies/index.ts';
-import type { NextStep, Plan } from '../strategies/plan.ts';
-import { isPaused, reportedAt, resultOf } from '../strategies/tries.ts';
+import type { Plan } from '../strategies/plan.ts';
+import { isPaused, reportedAt } from '../strategies/tries.ts';
 import { lineageOf, spoken } from './lineage.ts';
 import { blankStep, hasEnded, roomForTasks, unofferedChanges } from './progress.ts';
 
@@ -14,10 +14,10 @@ export interface Addition {
   plan?: Plan;
 }
 
-type Standing = Pick<Run, 'id' | 'status'> & { steps: Step[] };
+export type RunSoFar = Pick<Run, 'id' | 'status'> & { steps: Step[] };
 
 /** What a decision adds to its run: a line that says what came of it, and perhaps another turn for a model. */
-export function settled(run: Standing, plan: Plan, settlement: Settlement): Addition | undefined {
+export function settled(run: RunSoFar, plan: Plan, settlement: Settlement): Addition | undefined {
   const { approvalId, event, outcome, reply, permit, replacedBy, discarded } = settlement;
   const mark = `${approvalId} ${event}`;
   if (run.steps.some(({ request }) => request === mark)) return undefined;
@@ -39,11 +39,10 @@ export function settled(run: Standing, plan: Plan, settlement: Settlement): Addi
   if (graph && askedItself && roomForTasks(run.steps) <= 0) return undefined;
   // A report has ended that wait, and a retry asks anew.
   if (askedItself && source.position < reportedAt(run.steps)) return { added: [line], status: run.status };
-  const asker = !graph
-    ? run.steps.findLast(({ backend }) => backend !== null)
-    : askedItself
-      ? source
-      : graph.revise(plan, spoken(run.steps), reply ?? '');
+  const blank = blankStep(run.id, line.position + 1, Date.now());
+  if (graph && !askedItself && reply)
+    return { added: [line, { ...blank, ...graph.revise(plan, spoken(run.steps), reply) }], status: 'queued' };
+  const asker = graph ? askedItself && source : run.steps.findLast(({ backend }) => backend !== null);
   if (!asker || !(reply ?? permit)) {
     if (run.status !== 'waiting' || (graph && !(source && isPaused(source))))
       return { added: [line], status: run.status };
@@ -53,8 +52,7 @@ export function settled(run: Standing, plan: Plan, settlement: Settlement): Addi
       : [line, ...unofferedChanges([...run.steps, line], Date.now())];
     return { added, status: added.at(-1)?.status === 'open' ? 'queued' : 'cancelled', stopRequested: true };
   }
-  const blank = blankStep(run.id, line.position + 1, Date.now());
-  if (!isStored(asker)) return { added: [line, { ...blank, ...asker }], status: 'queued' };
+
   const { phase, seat, round, task, job, role, backend, model, nickname, agentId, note } = asker;
   const next: Step = {
     ...blank,
@@ -66,45 +64,6 @@ export function settled(run: Standing, plan: Plan, settlement: Settlement): Addi
   return { added: [line, next], status: 'queued' };
 }
 
-function isStored(step: Step | NextStep): step is Step {
-  return 'position' in step;
-}
-
 export function notYet(): OrchestratorError {
   return new OrchestratorError('unavailable', 'The run has not yet come to its wait.', 'Try again.');
-}
-
-export function wasDiscarded(steps: readonly Step[]): boolean {
-  return steps.some((step) => step.phase === 'approval' && resultOf<{ discarded: true }>(step).discarded);
-}
-
-/** Why a run cannot be taken up again, if it cannot. */
-export function retryRefusal({ status, steps }: Standing, plan: Plan): OrchestratorError | undefined {
-  const refuse = (error: string, nextStep: string): OrchestratorError =>
-    new OrchestratorError('conflict', error, nextStep);
-  if (!plan.kind) return refuse('That run is a reply in a chat.', 'Send the message again.');
-  if (status === 'finished') return refuse('Nothing in that run has failed.', 'To do it again, start a new one.');
-  if (status !== 'error' && status !== 'cancelled')
-    return refuse(`That run is ${status}.`, 'Let it end, or cancel it.');
-  if (wasDiscarded(steps))
-    return refuse("That run's changes were rejected or undone, so there is nothing to build on.", 'Start a new run.');
-  if (roomForTasks(steps) > 0) return undefined;
-  return refuse(
-    `That run has used its ${String(limits.stepsPerRun)} steps.`,
-    'Approve what it has, and start a run for the rest.',
-  );
-}
-
-/** A step that makes what failed before it count no more. */
-export function retried(run: Standing, plan: Plan, task: string | undefined): Addition {
-  const refusal = retryRefusal(run, plan);
-  if (refusal) throw refusal;
-  const marker: Step = {
-    ...blankStep(run.id, run.steps.length + 1, Date.now()),
-    job: 'retry',
-    role: 'retry',
-    task: task ?? null,
-    content: task ? `Trying ${task} again.` : 'Trying again.',
-  };
-  return { added: [marker], status: 'queued', plan };
 }

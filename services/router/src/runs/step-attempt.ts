@@ -120,7 +120,13 @@ export class StepAttempt {
     const resume = step.resume ? (JSON.parse(step.resume) as Resume) : undefined;
     const setting = { step, workspace, resume, signal, request, journal };
     const chore = step.backend ? undefined : strategyOf(plan).graph?.chore(plan, step, steps);
-    if (chore) return doChore(chore, { ...setting, live });
+    if (chore)
+      return doChore(chore, {
+        ...setting,
+        live,
+        withdrawWaits: () =>
+          callFor(this.asker, world.bus, approvalProcedures.withdraw, { runId: step.runId, what: 'waits' }),
+      });
     if (!live) return this.takeAsGiven();
     if (plan.strategy !== 'control') return askModel({ ...setting, ...stage, steps, live, meter, hangUp, startedAt });
     const { text, ...asked } =
@@ -159,6 +165,13 @@ export class StepAttempt {
   private readonly request: RequestApproval = (id, wanted, warning) => {
     const { claimed, world } = this.stage;
     const { id: runId, threadId } = claimed.run;
-    return callFor(this.asker, world.bus, approvalProcedures.request, { id, threadId, runId, wanted, warning });
+    return callFor(this.asker, world.bus, approvalProcedures.request, {
+      id,
+      threadId,
+      runId,
+      localOnly: claimed.thread.localOnly,
+      wanted,
+      warning,
+    });
   };
 }

@@ -8,6 +8,7 @@ import type { Step } from '../generated/client.ts';
 import type { Completion } from '../replies/read-reply.ts';
 import { strategyOf } from '../strategies/index.ts';
 import type { Plan, Role } from '../strategies/plan.ts';
+import { paragraphs } from '../strategies/tries.ts';
 import { promptsFor } from './conversation.ts';
 import type { Stage } from './execution.ts';
 import { askWithWhatFits } from './fit-history.ts';
@@ -84,14 +85,14 @@ export class StepSpeaker {
     const exhausted = spent();
     if (exhausted) throw exhausted;
     meter.beginTurn();
-    const joined = (...parts: (string | undefined)[]): string => parts.filter(Boolean).join('\n\n');
+
     const prompts = promptsFor(history, {
       plan,
       transcript,
-      question: { ...run, message: part.question ?? run.message },
-      system: joined(part.role?.system, briefing),
-      shown,
-      instructions: strategyOf(plan).instructions?.(plan, step, steps),
+      // Small models go on from whatever comes last, so a task comes after its files.
+      question: { ...run, message: part.question ? paragraphs(shown, part.question) : run.message },
+      system: paragraphs(part.role?.system, briefing),
+      instructions: paragraphs(!part.question && shown, strategyOf(plan).instructions?.(plan, step, steps)),
     });
     const parameters = schema
       ? { response_format: { type: 'json_schema', json_schema: { name: 'answer', schema } } }

@@ -4,14 +4,14 @@ import type { Step } from '../generated/client.ts';
 import { strategyOf } from '../strategies/index.ts';
 import type { Report } from '../strategies/outline.ts';
 import { failureOf, resultOf } from '../strategies/tries.ts';
-import { tokensOf, workingMs } from './budget.ts';
+import { endOf, tokensOf, workingMs } from './budget.ts';
 import type { PastTurn } from './conversation.ts';
 import { stepView } from './journal.ts';
 import { lineageOf, spoken } from './lineage.ts';
 import { hasEnded } from './progress.ts';
 import type { WholeRun } from './run-records.ts';
 import { planOf } from './run.store.ts';
-import { retryRefusal } from './settlement.ts';
+import { retryRefusal } from './retry.ts';
 
 const historyTurns = 50;
 
@@ -45,10 +45,6 @@ export function runView(run: WholeRun): Run {
     createdAt: run.createdAt.toISOString(),
     updatedAt: new Date(Math.max(...steps.map(endOf), run.createdAt.getTime())).toISOString(),
   };
-}
-
-function endOf({ createdAt, durationMs }: Step): number {
-  return createdAt.getTime() + (durationMs ?? 0);
 }
 
 const asRunStatus = {

@@ -8,6 +8,7 @@ import { Passages, type Scope, wordsOf } from './passages.ts';
 const patienceMs = 10_000;
 const embeddedPassages = 50_000;
 const vectorsAtOnce = 2000;
+const nearEnough = 0.7;
 const excerptLength = 240;
 /** The usual constant of reciprocal rank fusion. */
 const fusionOffset = 60;
@@ -88,8 +89,10 @@ export class Search implements OnModuleDestroy {
       if (page.length < vectorsAtOnce) break;
       await setImmediate();
     }
+    // Everything is somewhat near, and how near depends on the model, so the best sets the bar.
+    const bar = nearEnough * scored.reduce((best, { nearness }) => Math.max(best, nearness), 0);
     return scored
-      .filter(({ nearness }) => nearness > 0)
+      .filter(({ nearness }) => nearness > bar)
       .sort((a, b) => b.nearness - a.nearness)
       .slice(0, limit)
       .map(({ id }) => id);

@@ -1,3 +1,5 @@
+import { foldName } from '@orchestrator/proto';
+import type { Step } from '../generated/client.ts';
 import { debate } from './debate.ts';
 import { late } from './late.ts';
 import type { Plan, SinglePlan, Speaker, Strategy } from './plan.ts';
@@ -24,6 +26,15 @@ const strategies: { [P in Plan as P['strategy']]: Strategy<P> } = {
   workflow,
   team,
 };
+
+/** A retry casts a graph anew, so there a seat means nothing once its step has been opened. */
+export function speakerOfStep(plan: Plan, { seat, role, backend }: Step): Speaker | undefined {
+  const strategy = strategyOf(plan);
+  const speakers = strategy.speakers?.(plan) ?? [];
+  if (!strategy.graph) return speakers[seat ?? 0];
+  const players = speakers.filter(({ specialist }) => foldName(specialist ?? '') === foldName(role ?? ''));
+  return players.find((speaker) => speaker.backend === backend) ?? players[0];
+}
 
 export function strategyOf(plan: Plan): Strategy<Plan> {
   return strategies[plan.strategy];

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { lateCallsIn, leadingCalls } from '@orchestrator/proto';
 import type { Step } from '../generated/client.ts';
+import { endOf } from '../runs/budget.ts';
 import { agree, claimOf } from './agreement.ts';
 import { adopt, closersOf, fullest, hasAnswered, majorityOf, noAnswer, panelSpeakers, unnamed } from './panel.ts';
 import type { Situation, LatePlan, NextStep, Strategy } from './plan.ts';
@@ -46,9 +47,7 @@ export const late: Strategy<LatePlan> = {
     if (steps.at(-1)?.phase !== 'debate') return undefined;
     const drafts = draftsOf(steps);
     if (majorityOf(drafts, agrees)) return 'Not waited for: a majority already agreed.';
-    const calledAt = drafts
-      .filter((draft) => hasAnswered(draft) && callOf(draft))
-      .map(({ createdAt, durationMs }) => createdAt.getTime() + (durationMs ?? 0));
+    const calledAt = drafts.filter((draft) => hasAnswered(draft) && callOf(draft)).map(endOf);
     return situation.now - Math.min(...calledAt) > plan.graceMs
       ? 'Not waited for: another speaker had proposed an action.'
       : undefined;

@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import type { Step } from '../generated/client.ts';
+import { endOf } from '../runs/budget.ts';
 import { largestCamp } from './agreement.ts';
 import type { NextStep, Panel, Speaker } from './plan.ts';
 
@@ -52,7 +53,7 @@ export function closersOf({ seats, closer }: Panel, steps: readonly Step[], answ
     (step) => step.backend === closer?.backend && step.phase === 'debate' && !hasAnswered(step),
   );
   // Of models that take turns in memory, the last to answer is the one still loaded.
-  const endOf = ({ createdAt, durationMs }: Step): number => createdAt.getTime() + (durationMs ?? 0);
+
   const inOrder = seats.some(({ onDemand }) => onDemand) ? answered.toSorted((a, b) => endOf(b) - endOf(a)) : answered;
   const others = inOrder.filter(({ backend }) => backend !== closer?.backend).map(({ seat }) => seat ?? 0);
   return closer && !failed ? [seats.length, ...others] : others;

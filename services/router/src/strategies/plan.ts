@@ -114,6 +114,8 @@ export interface TeamPlan extends Briefing {
   cast: Cast;
   /** Empty for none. Unset, it is looked for in the project. */
   testCommand?: string | undefined;
+  /** By the caller, in place of the config's. */
+  givenTestCommand?: string | undefined;
   maxReworks: number;
   parallel: number;
   gitTrail: boolean;
@@ -185,7 +187,7 @@ export interface Brief {
 export type Chore =
   | { kind: 'gate'; question: string; results: string; records: boolean }
   | { kind: 'inspect'; work: Step[] }
-  | { kind: 'test'; command: string | undefined; image: string | undefined }
+  | { kind: 'test'; command: string | undefined; image: string | undefined; hasFailed: boolean }
   | { kind: 'offer'; warning?: string | undefined; trail?: Trail | undefined };
 
 /** Pure functions of the plan and the steps so far, so that a run resumes from its rows alone. */
@@ -206,6 +208,6 @@ export interface Graph<P extends Plan> {
   tasks(plan: P, steps: readonly Step[], halt: string | undefined): RunTask[];
   brief(plan: P, step: Step, steps: readonly Step[]): Brief;
   chore(plan: P, step: Step, steps: readonly Step[]): Chore | undefined;
-  /** Who takes up the user's comment on the changes: a step to continue, or a new one that holds the comment. */
-  revise(plan: P, steps: readonly Step[], comment: string): Step | NextStep | undefined;
+  /** The step that holds the user's comment on the changes, for a task to take up. */
+  revise(plan: P, steps: readonly Step[], comment: string): NextStep;
 }

@@ -1,5 +1,5 @@
 import type { Step } from '../generated/client.ts';
-import type { Cast, Speaker } from './plan.ts';
+import type { Cast, Role, Speaker } from './plan.ts';
 
 // What the strategies that can be retried have in common.
 
@@ -35,6 +35,14 @@ export function nextSpeaker(speakers: readonly Speaker[], tries: readonly Step[]
         Boolean(speaker.escalation) === escalation && !tries.some(({ backend }) => backend === speaker.backend),
     );
   return [tries.at(-1)?.lapsed ? untried(true) : -1, untried(false)].find((place) => place !== -1);
+}
+
+export function mayEdit({ tools, readOnly }: Role): boolean {
+  return !readOnly && (tools?.includes('engineering') ?? true);
+}
+
+export function paragraphs(...parts: (string | false | undefined)[]): string {
+  return parts.filter(Boolean).join('\n\n');
 }
 
 export function speakersOf({ cast }: { cast: Cast }): Speaker[] {

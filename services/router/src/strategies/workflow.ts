@@ -1,7 +1,7 @@
 import type { Step } from '../generated/client.ts';
 import { hasFailed, incompleteWarning, reportOn, type Standing, underHalt } from './outline.ts';
 import type { Strategy, WorkflowNode, WorkflowPlan } from './plan.ts';
-import { hasSucceeded, quoted, recentAmong, speakersOf, turnAfter } from './tries.ts';
+import { hasSucceeded, mayEdit, paragraphs, quoted, recentAmong, speakersOf, turnAfter } from './tries.ts';
 
 /** In characters, shared among the results that a step is handed. */
 const handOverRoom = 48_000;
@@ -25,9 +25,13 @@ export const workflow: Strategy<WorkflowPlan> = {
   instructions(plan, step, steps) {
     const { task } = plan.nodes.find(({ id }) => id === step.task) ?? {};
     const handed = handOver(plan, step, steps);
-    return [handed && `Other specialists have worked on this before you:\n\n${handed}`, task && `Your part: ${task}`]
-      .filter(Boolean)
-      .join('\n\n');
+    const comments = steps.filter((other) => other.job === 'comment' && other.task === step.task);
+    return paragraphs(
+      handed && `Other specialists have worked on this before you:\n\n${handed}`,
+      task && `Your part: ${task}`,
+      comments.length > 0 && 'You have done that, and your changes are in the files.',
+      ...comments.map(({ content }) => content),
+    );
   },
 
   graph: {
@@ -42,8 +46,11 @@ export const workflow: Strategy<WorkflowPlan> = {
       const question = task ?? (records ? 'Carry this out, and report what happened.' : 'Go on with these results?');
       return { kind: 'gate', records, question, results: merged(inputsOf(plan, step, steps), handOverRoom) };
     },
-    revise: (plan, steps) =>
-      steps.findLast((step) => step.backend && hasSucceeded(step) && !speakersOf(plan)[step.seat ?? 0]?.readOnly),
+    revise({ nodes, cast }, steps, comment) {
+      const worked = nodes.filter(({ id, specialist }) => specialist && steps.some(({ task }) => task === id));
+      const editor = worked.findLast((node) => cast[partOf(node)]?.some(mayEdit)) ?? worked.at(-1);
+      return { phase: 'control', job: 'comment', role: 'comment', task: editor?.id ?? null, content: comment };
+    },
   },
 };
 
@@ -53,11 +60,17 @@ export function partOf({ specialist = '', backend }: Pick<WorkflowNode, 'special
 
 function standingsOf(plan: WorkflowPlan, steps: readonly Step[], halt: string | undefined): NodeStanding[] {
   const byTask = Map.groupBy(steps, ({ task, job }) => (job ? null : task));
+  const comments = steps.filter(({ job }) => job === 'comment');
   const recentOf = recentAmong(steps);
   const standings = new Map<string, NodeStanding>();
   for (const node of plan.nodes) {
     const needed = node.needs.flatMap((id) => standings.get(id) ?? []);
-    const own = byTask.get(node.id) ?? [];
+    // What it said before a comment, or before a newer result that it needs, no longer stands.
+    const since = Math.max(
+      comments.findLast(({ task }) => task === node.id)?.position ?? 0,
+      ...needed.map(({ answer }) => answer?.position ?? 0),
+    );
+    const own = (byTask.get(node.id) ?? []).filter(({ position }) => position > since);
     const answer = own.findLast(hasSucceeded);
     const standing = answer ? { status: 'finished' as const } : progressOf(plan, node, needed, recentOf(own, node.id));
     const task = { id: node.id, title: node.task ?? node.specialist ?? `${node.gate ?? ''} gate`, needs: node.needs };

@@ -1,8 +1,18 @@
 import { Injectable } from '@nestjs/common';
 import { SettingsFeed, TicketGate } from '@orchestrator/common';
-import { actsDirectly, type Caller, foldName, OrchestratorError, parseInput, toolPacks } from '@orchestrator/proto';
+import {
+  actsDirectly,
+  type Caller,
+  callerFrom,
+  callerKey,
+  foldName,
+  OrchestratorError,
+  parseInput,
+  toolPacks,
+} from '@orchestrator/proto';
 import * as z from 'zod';
 import { type ClaimedRun, RunStore } from '../runs/run.store.ts';
+import { unlessStopped } from '../runs/unless-stopped.ts';
 import { Search } from '../search/search.ts';
 import { researchTools } from './research.ts';
 import { ToolServers } from './tool-servers.ts';
@@ -32,7 +42,10 @@ export class Toolboxes {
     private readonly store: RunStore,
   ) {}
 
-  async open(names: string[], claimed: ClaimedRun, caller: Caller): Promise<Toolbox> {
+  async open(names: string[], claimed: ClaimedRun, asker: Caller): Promise<Toolbox> {
+    // Whoever began the thread can read it, so the owner's turn in it reaches no further than theirs.
+    const { createdBy } = claimed.thread;
+    const caller = callerKey(asker) === createdBy ? asker : callerFrom(createdBy);
     const boxes = await Promise.all(names.map((name) => this.pack(name, claimed, caller)));
     const withheld = names.filter((_, index) => !boxes[index]);
     return {
@@ -76,14 +89,14 @@ export class Toolboxes {
       isPrivate: true,
       prepare: (given) => {
         const { query } = parseInput({ name, input: memoryInput }, given);
-        return async () => {
+        return async ({ signal }) => {
           const scope = {
             caller,
             withLocalOnly: thread.localOnly,
             isLocalOnly: thread.localOnly,
             besides: run.threadId,
           };
-          const { hits } = await this.search.find(query, memoriesShown, scope);
+          const { hits } = await unlessStopped(this.search.find(query, memoriesShown, scope), signal);
           const texts = hits.map(
             ({ title, createdAt, passage }) => `${title} (${createdAt.slice(0, 10)}):\n${passage}`,
           );

@@ -7,7 +7,7 @@ import ipaddr from 'ipaddr.js';
 import { Agent, request } from 'undici';
 import { networkCode } from '../backends/failures.ts';
 
-const most = { redirects: 5, bytes: 4 * MiB, ms: 30_000 };
+const most = { redirects: 5, bytes: 4 * MiB, tags: 40_000, ms: 30_000 };
 
 export function isPublic(address: string): boolean {
   const parsed = ipaddr.process(address);
@@ -93,12 +93,19 @@ async function textOf({ origin }: URL, type: MIMEType, body: { bytes(): Promise<
   if (!/^text\/|json|xml/.test(type.essence)) throw failure(`The page is ${type.essence}, and not text.`);
   const text = new TextDecoder(type.params.get('charset') ?? undefined).decode(await body.bytes());
   if (!type.subtype.includes('html')) return text;
-  return convert(text, {
+  // Deep nesting costs the parser quadratic time, and laying out tables or indents can take any amount of memory.
+  const cut = text.matchAll(/</g).drop(most.tags).next().value?.index;
+  return convert(text.slice(0, cut), {
     wordwrap: false,
     limits: { maxDepth: 200 },
     selectors: [
       { selector: 'a', options: { baseUrl: origin, hideLinkHrefIfSameAsText: true } },
-      { selector: 'table', format: 'dataTable' },
+      ...['table', 'tr', 'ul', 'ol', 'li', 'blockquote'].map((selector) => ({
+        selector,
+        format: 'block',
+        options: { leadingLineBreaks: 1, trailingLineBreaks: 1 },
+      })),
+      ...['td', 'th'].map((selector) => ({ selector, format: 'inlineSurround', options: { suffix: ' | ' } })),
       ...['img', 'nav', 'svg', 'footer'].map((selector) => ({ selector, format: 'skip' })),
     ],
   });

@@ -1,27 +1,13 @@
 import type { Finding } from '@orchestrator/proto';
 import type { Step } from '../../generated/client.ts';
 import type { Brief, TeamPlan } from '../plan.ts';
-import { quoted, resultOf } from '../tries.ts';
+import { paragraphs, quoted, resultOf } from '../tries.ts';
 import { type Card, plannedTasks } from './board.ts';
 import { type Task, taskListForm } from './task-list.ts';
 import { type Verdict, verdictForm } from './verdict.ts';
 
 /** In characters, for a model with a context of 8,000 tokens or so. */
 const room = { goal: 6000, evidence: 24_000, output: 6000, summary: 1000 };
-
-const example = JSON.stringify({
-  tasks: [
-    {
-      id: 'dice',
-      title: 'Roll dice',
-      description: 'Create lib/dice.rb with roll(sides), which returns 1 to sides.',
-      files: ['lib/dice.rb'],
-      needs: [],
-    },
-  ],
-});
-
-const paragraphs = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join('\n\n');
 
 export function briefFor(plan: TeamPlan, step: Step, board: Card[]): Brief {
   const card = board.find(({ id }) => id === step.task);
@@ -56,7 +42,6 @@ function forPlanner({ parts, coders }: TeamPlan, { task }: Card, earlier: Task[]
       hasRoles &&
         `Give each task one of these roles:\n${coders.map(({ id, description }) => `- ${id}: ${description}`).join('\n')}`,
       `Reply with one JSON object: {"tasks": [...]}. A task has "id" (a short word), "title", "description" (all that its coder must know, names and signatures included), "files" (paths relative to the project), ${hasRoles ? '"role", ' : ''}and "needs" (the ids of the tasks that must be done first, often none).`,
-      `The form, on another subject: ${example}`,
     ),
   };
 }
@@ -96,6 +81,7 @@ function forCoder(plan: TeamPlan, card: Card, board: Card[]): Brief {
         `Done before it:\n${before.map((need) => taskInWords({ ...need.task, needs: [] })).join('\n')}`,
       last && `The work so far is in the files, and has not passed:\n${feedback}`,
       `${last ? 'Mend that' : 'Do this task and no other'}, in full and with no placeholders. Then say in a sentence or two what you did.`,
+      task.files.length === 1 && 'If you have no tools and the file is new, reply with all of it in one code block.',
     ),
   };
 }

@@ -1,5 +1,6 @@
 import type { Trail } from '@orchestrator/proto';
 import type { Step } from '../../generated/client.ts';
+import { endOf } from '../../runs/budget.ts';
 import { authorOf } from '../../runs/lineage.ts';
 import type { TeamPlan } from '../plan.ts';
 import { resultOf } from '../tries.ts';
@@ -38,7 +39,6 @@ export function qualityReport({ testCommand }: TeamPlan, board: Card[]): string 
 
 /** The plan, the tasks and the reviews are commit messages, so the branch holds no file that was not approved. */
 export function trailOf({ title, parts }: TeamPlan, board: Card[], report: Step): Trail {
-  const endOf = ({ createdAt, durationMs }: Step): number => createdAt.getTime() + (durationMs ?? 0);
   const at = endOf(board[0]?.done[0] ?? report);
   const commits = board.flatMap(({ id, title: taskTitle, done }) =>
     done.flatMap((step, index) => {

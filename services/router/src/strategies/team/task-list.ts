@@ -1,6 +1,6 @@
-import { posix } from 'node:path';
 import { graphFaults, isMapping, jsonObjectsIn, limits } from '@orchestrator/proto';
 import * as z from 'zod';
+import { normalPath } from '../../agent/normal-path.ts';
 import type { Form } from '../plan.ts';
 
 export interface Task {
@@ -13,7 +13,7 @@ export interface Task {
 }
 
 /** The ids of the tasks that the orchestrator adds itself. */
-export const ownIds = /^(plan|tests|revision)(-\d+)?$/;
+const ownIds = /^(plan|tests|revision)(-\d+)?$/;
 
 /** What a small model can plan at once, in characters. */
 const partLength = 6000;
@@ -72,10 +72,6 @@ export function taskListForm(roles: string[], earlier: Task[], isOnlyPart: boole
       return { result: { tasks: read }, outcome: `${String(read.length)} task${read.length === 1 ? '' : 's'}.` };
     },
   };
-}
-
-export function normalPath(path: string): string {
-  return posix.normalize(path.trim().replaceAll('\\', '/'));
 }
 
 /** The last list is the answer, and any before it were thinking aloud. A bare array is read as its objects. */

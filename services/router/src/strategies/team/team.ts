@@ -1,10 +1,11 @@
 import type { Step } from '../../generated/client.ts';
 import { incompleteWarning, reportOn } from '../outline.ts';
 import type { NextStep, Strategy, TeamPlan } from '../plan.ts';
-import { speakersOf } from '../tries.ts';
+import { resultOf, speakersOf } from '../tries.ts';
 import { boardOf, type Card } from './board.ts';
 import { briefFor } from './briefs.ts';
 import { qualityReport, trailOf } from './report.ts';
+import type { TestVerdict } from './verdict.ts';
 
 /** A planner makes tasks. Each is coded, checked and reviewed, with bounded rework. Then the tests run on the whole. */
 export const team: Strategy<TeamPlan> = {
@@ -28,8 +29,18 @@ export const team: Strategy<TeamPlan> = {
           trail: plan.gitTrail ? trailOf(plan, board, step) : undefined,
         };
       const { task } = board.find(({ id }) => id === step.task) ?? {};
-      if (step.job === 'test')
-        return { kind: 'test', command: plan.testCommand, image: plan.cast[task?.role ?? '']?.[0]?.image };
+      if (step.job === 'test') {
+        // The command that has failed is the one to pass, whatever a coder has done to the project since.
+        const { command, passed } = resultOf<TestVerdict>(
+          steps.findLast(({ job, result }) => job === 'test' && result),
+        );
+        return {
+          kind: 'test',
+          command: plan.testCommand ?? command,
+          image: plan.cast[task?.role ?? '']?.[0]?.image,
+          hasFailed: passed === false,
+        };
+      }
       // A coder that failed may have left edits, on which the next one built.
       const work = steps.filter((other) => other.task === step.task && other.job === 'code');
       return step.job === 'inspect' ? { kind: 'inspect', work } : undefined;

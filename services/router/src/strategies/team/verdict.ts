@@ -8,6 +8,10 @@ export interface Verdict {
   findings: Finding[];
 }
 
+export interface TestVerdict extends Verdict {
+  command: string;
+}
+
 const mostFindings = 20;
 const minor = /^(minor|low|nit|nitpick|info|style|suggestion|optional|trivial|non-?blocking|none)\b/i;
 const major = /^(major|critical|block(er|ing)|high|severe|serious|fatal)\b/i;
