@@ -2,22 +2,12 @@
 import type { Arguments, Operations } from '@orchestrator/proto';
 import { ScriptedModel } from '../support/scripted-model.ts';
 import { Stack } from '../support/stack.ts';
-import { quantile } from './quantile.ts';
+import { medianMs } from './quantile.ts';
 
 const sizes = [
   { threads: 500, turns: 100 },
   { threads: 5000, turns: 1000 },
 ];
-
-async function medianMs(times: number, action: () => Promise<unknown>) {
-  const samples = [];
-  for (let n = 0; n < times; n++) {
-    const startedAt = performance.now();
-    await action();
-    samples.push(performance.now() - startedAt);
-  }
-  return Number(quantile(samples, 0.5).toFixed(1));
-}
 
 const model = await ScriptedModel.start();
 const stack = await Stack.prepare({

@@ -8,7 +8,8 @@ import { expect, test } from '@jest/globals';
 import { writeRecitingModel } from '../real/support/reciting-model.ts';
 import { eventually } from '../support/eventually.ts';
 import { writeFiles } from '../support/files.ts';
-import { isAlive, reaches, standInScript, useWorkstation } from '../support/workstation.ts';
+import { standInScript } from '../support/stand-in-script.ts';
+import { isAlive, reaches, useWorkstation } from '../support/workstation.ts';
 
 const world = useWorkstation();
 

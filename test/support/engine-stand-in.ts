@@ -1,7 +1,8 @@
 // Stands in for llama-server, vllm or late-infer: `engine-stand-in.ts <folder> <name> <its arguments>`.
 // It notes each launch in the folder, and a word in the model's name picks a fault.
+// With a file `relay` there, the server whose address it holds gives the answers.
 import { spawn } from 'node:child_process';
-import { appendFileSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
@@ -51,7 +52,12 @@ createServer((request, response) => {
   if (request.method === 'GET')
     return void reply({ status: 'ok', name, model, device_kind: 'cuda', data: [{ id: model }] });
   if (key && request.headers.authorization !== `Bearer ${key}`) return void response.writeHead(401).end('{}');
-  void Promise.all([json(request), whileHeld(model)]).then(([body]) => {
+  void Promise.all([json(request), whileHeld(model)]).then(async ([body]) => {
+    if (existsSync(join(folder, 'relay'))) {
+      const address = `${readFileSync(join(folder, 'relay'), 'utf8')}/chat/completions`;
+      const answer = await fetch(address, { method: 'POST', body: JSON.stringify(body) });
+      return response.setHeader('content-type', answer.headers.get('content-type')!).end(await answer.text());
+    }
     const choices = [
       { message: { content: `${model} here` }, delta: { content: `${model} here` }, finish_reason: 'stop' },
     ];

@@ -6,6 +6,7 @@ import { writeRecitingModel } from '../real/support/reciting-model.ts';
 import { eventually } from './eventually.ts';
 import { ScriptedHub } from './scripted-hub.ts';
 import { Stack } from './stack.ts';
+import { standInScript } from './stand-in-script.ts';
 
 export interface Launched {
   name: string;
@@ -36,10 +37,6 @@ export function reaches(stack: Pick<Stack, 'call'>, backend: string, phase: Inst
     if (instance?.phase !== phase) throw new Error(`It is not ${phase}: ${JSON.stringify(instance)}`);
     return instance;
   });
-}
-
-export function standInScript(bin: string, name: string) {
-  return `#!/bin/sh\nexec '${process.execPath}' --no-warnings '${join(import.meta.dirname, 'engine-stand-in.ts')}' '${bin}' ${name} "$@"\n`;
 }
 
 /** For each test, a stack on a computer with stand-ins for its GPUs, its engines and the Hub. */
