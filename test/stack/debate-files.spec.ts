@@ -4,17 +4,7 @@ import { useProject } from '../support/project.ts';
 import { useScriptedPanel } from '../support/scripted-panel.ts';
 
 const world = useScriptedPanel();
-const project = useProject(
-  {
-    get stack() {
-      return world.stack;
-    },
-    get model() {
-      return world.one;
-    },
-  },
-  { 'a.ts': 'const limit = 1;\n' },
-);
+const project = useProject(world, { 'a.ts': 'const limit = 1;\n' });
 
 test('in a debate the drafts can only read, and the closer edits even when they agree', async () => {
   const { one, two, stack } = world;

@@ -14,17 +14,7 @@ import { promptOf, says, scriptedTeam } from '../support/scripted-team.ts';
 import { repository, scratchFolder } from '../support/stack.ts';
 
 const world = useScriptedPanel();
-const project = useProject(
-  {
-    get stack() {
-      return world.stack;
-    },
-    get model() {
-      return world.one;
-    },
-  },
-  { 'secret.txt': 'hunter2' },
-);
+const project = useProject(world, { 'secret.txt': 'hunter2' });
 const call: typeof world.stack.call = (name, input) => world.stack.call(name, input);
 const offered = () =>
   ((world.one.chats.at(-1)!.body.tools ?? []) as { function: { name: string } }[]).map((tool) => tool.function.name);

@@ -8,17 +8,7 @@ import { lastPrompt, useScriptedPanel } from '../support/scripted-panel.ts';
 import { promptOf, says } from '../support/scripted-team.ts';
 
 const world = useScriptedPanel();
-const project = useProject(
-  {
-    get stack() {
-      return world.stack;
-    },
-    get model() {
-      return world.one;
-    },
-  },
-  { 'a.txt': 'one\n' },
-);
+const project = useProject(world, { 'a.txt': 'one\n' });
 const call: typeof world.stack.call = (name, input) => world.stack.call(name, input);
 const down = { refuse: { status: 500, message: 'It is on fire' } };
 const partOf = (body: Parameters<typeof promptOf>[0]) => /Your part: (.*)/.exec(promptOf(body))?.[1] ?? '';

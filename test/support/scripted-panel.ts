@@ -43,6 +43,11 @@ export function useScriptedPanel() {
       return { id, replies, answer: replies.at(-1)!, speakers: replies.map(({ speaker }) => speaker) };
     },
 
+    /** The one that `useProject` scripts. */
+    get model(): ScriptedModel {
+      return world.one;
+    },
+
     calls: () => names.map((name) => world[name].chats.length),
   };
   beforeAll(async () => {

@@ -38,20 +38,26 @@
   }
 </script>
 
+{#snippet field(placeholder: string)}
+  <textarea
+    class="field"
+    bind:value={comment}
+    rows="2"
+    maxlength="20000"
+    aria-label="Comment"
+    {placeholder}
+    {@attach (element: HTMLElement) => {
+      if (rejecting) element.focus();
+    }}></textarea>
+{/snippet}
+
 {#if rejecting}
   <form onsubmit={reject}>
-    <textarea
-      class="field"
-      bind:value={comment}
-      rows="2"
-      maxlength="20000"
-      aria-label="Comment"
-      placeholder={revisable
+    {@render field(
+      revisable
         ? 'What should be different?'
-        : action.kind === 'changes'
-          ? 'Optional: what to do instead. The model then starts over.'
-          : 'Optional: what to do instead.'}
-      {@attach (field: HTMLElement) => field.focus()}></textarea>
+        : `Optional: what to do instead.${action.kind === 'changes' ? ' The model then starts over.' : ''}`,
+    )}
     {#if revisable}<p class="muted">
         With a comment, the run keeps these changes and works on them. Without one, they are dropped.
       </p>{:else if action.kind === 'changes'}<p class="muted">
@@ -66,13 +72,7 @@
   </form>
 {:else}
   {#if action.kind === 'gate'}
-    <textarea
-      class="field"
-      bind:value={comment}
-      rows="2"
-      maxlength="20000"
-      aria-label="Comment"
-      placeholder={records ? 'What you ran, and what it printed' : 'Optional: a note for the next steps'}></textarea>
+    {@render field(records ? 'What you ran, and what it printed' : 'Optional: a note for the next steps')}
   {/if}
   {#if unsandboxed}
     <label class="tick"><input type="checkbox" bind:checked={confirmed} /> Yes, run it directly on this computer</label>
