@@ -60,7 +60,7 @@ function whatHappened(entry: Happening): string {
       return {
         running: 'Started',
         error: 'Failed',
-        resumed: 'Resumed after an interruption',
+        resumed: 'Resumed',
         queued: 'Queued',
         waiting: 'Waiting for a decision',
         finished: 'Finished',

@@ -42,9 +42,9 @@ describeWith(['chromium', 'bwrap'], 'the Runs page', () => {
     await press(page, 'Start');
     await page.getByText('3 of 3 tasks finished. The tests pass (node check.mjs).').waitFor();
 
-    await card(page, /^tests finished/).click();
+    await card(page, /^tests .*finished/).click();
     await page.getByText('The tests fail: node check.mjs: Exit code 1.').waitFor();
-    await card(page, /^add finished scripted .*tokens/).click();
+    await card(page, /^add scripted .*tokens finished/).click();
     await page.getByText('Rejected: add subtracts.').waitFor();
     const steps = page.getByRole('list', { name: 'Steps' });
     await steps
@@ -81,11 +81,11 @@ describeWith(['chromium', 'bwrap'], 'the Runs page', () => {
     await press(page, 'Start');
     await page.getByText('Half of it').waitFor();
     await press(page, 'Cancel');
-    await card(page, /^reviewer skipped/).waitFor();
+    await card(page, /^reviewer .*skipped/).waitFor();
     await press(page, 'Resume');
     await page.getByRole('alert').getByText('Out of memory').waitFor();
     await press(page, 'Retry this task');
-    await card(page, /^reviewer finished/).waitFor();
+    await card(page, /^reviewer .*finished/).waitFor();
     await eventually(() => expect(world.model.chats).toHaveLength(5));
   });
 });

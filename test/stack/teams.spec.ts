@@ -96,6 +96,15 @@ test('asks the planner again, naming each fault, and gives up with the reason', 
   });
 });
 
+test.each([
+  ['Create `src/hello.py` with greet(name), which calls name.strip().', ['code write', 'review write']],
+  ['Create hello.py, and use it in main.py.', ['plan', 'code a', 'review a']],
+  ['Write a Node.js server with a database.', ['plan', 'code a', 'review a']],
+])('asks a planner about "%s" only if it is more than one file', async (plan, asked) => {
+  await runTeam({ tasks: [task('a')], code: () => ({ 'a.js': 'a' }) }, { plan });
+  expect(jobs()).toEqual(asked);
+});
+
 test('plans a long plan in parts, each knowing the tasks so far', async () => {
   const parts = ['a', 'b'].map((id) =>
     says(JSON.stringify({ tasks: [{ ...task(id), needs: id === 'b' ? ['a'] : [], description: id }] })),
@@ -144,7 +153,7 @@ test('bounds rework, fails what needs a failed task, and retries one task alone'
     code: (id) => (id === 'c' ? { 'c.js': '// TODO: implement this\n' } : undefined),
     review: (id) => (id === 'a' ? 'Wrong.' : says('<think>REJECTED?</think>Verdict: **Rejected**\n- nit: the name')),
   });
-  expect(run.error).toBe('a failed: Rejected after 2 reworks: Wrong. 2 more did not finish.');
+  expect(run.error).toBe('a failed: Rejected after 2 reworks: Wrong. (2 more did not finish.)');
   expect(run.text).toMatch(
     /1 of 4 tasks finished[^]*b: It needs a, which failed[^]*This is a placeholder[^]*Minor findings[^]*nit: the name/,
   );
@@ -265,6 +274,8 @@ test('writes a git trail at Approve, and touches no index, hook or uncommitted w
     'src/mul.mjs',
   ]);
   expect(git('show', `${branch}:src/add.mjs`)).toBe(project.read('src/add.mjs').trim());
+  git('add', 'src');
+  expect(() => git('merge', '--ff-only', branch)).not.toThrow();
   expect(() => git('fsck', '--strict')).not.toThrow();
 });
 

@@ -310,7 +310,7 @@ describe('route_task', () => {
 
   test('runs them on request', async () => {
     const { run } = await call('route_task', { task: 'Fix the bug and review it', run: true });
-    expect(run?.text).toMatch(/## pr-triage[^]*## reviewer/);
+    expect(run?.text).toMatch(/## pr-triage[^]*## builder[^]*## reviewer/);
   });
 });
 

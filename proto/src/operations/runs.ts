@@ -182,7 +182,7 @@ export const get_step = {
   deadlineMs: 60_000,
 } as const satisfies Operation;
 
-const logType = z.enum(logTypes);
+const logType = z.enum(logTypes, `must be one of ${logTypes.join(', ')}`);
 
 export const get_run_log = {
   name: 'get_run_log',

@@ -53,16 +53,17 @@
     <p class="title">{title}</p>
     <span class={['badge', { accent: status === 'pending' }]}>{statuses[status]}</span>
   </header>
-  {#if route.page === 'approvals'}
+  {#if route.page === 'approvals' || approval.requester !== 'owner'}
     <p class="muted">
       Asked by {approval.requester === 'owner' ? 'you' : approval.requesterName} · {dateAndTime.format(
         approval.createdAt,
       )}
-      {#if approval.threadId && chat.threads.some((thread) => thread.id === approval.threadId)}· <a
-          href={threadHref(approval.threadId)}
-        >
+      {#if route.page === 'approvals' && approval.threadId && chat.threads.some((thread) => thread.id === approval.threadId)}·
+        <a href={threadHref(approval.threadId)}>
           Open the chat
-        </a>{:else if approval.runId}· <a href={runHref(approval.runId)}>Open the run</a>{/if}
+        </a>{:else if approval.runId && route.page === 'approvals'}· <a href={runHref(approval.runId)}>
+          Open the run
+        </a>{/if}
     </p>
   {/if}
   {#if status === 'pending' && approval.warning && !attempts.failure}<Notice
@@ -78,10 +79,15 @@
   {:else if action.kind === 'command'}
     <pre><code>{revealed(action.command)}</code></pre>
     <p class="muted">{whereItRuns(action)}</p>
-  {:else if action.kind === 'tool' || action.kind === 'web'}
-    <pre><code>{revealed(action.kind === 'tool' ? action.arguments : action.text)}</code></pre>
+  {:else if action.kind === 'tool'}
+    {#each Object.entries(JSON.parse(action.arguments) as Record<string, unknown>) as [name, value] (name)}
+      <p class="muted">{revealed(name)}</p>
+      <pre><code>{revealed(typeof value === 'string' ? value : JSON.stringify(value, null, 2))}</code></pre>
+    {/each}
+  {:else if action.kind === 'web'}
+    <pre><code>{revealed(action.text)}</code></pre>
   {:else if action.kind === 'gate' && status === 'pending'}
-    <Markdown text={action.results} />
+    <div class="results"><Markdown text={action.results} /></div>
   {:else if action.kind === 'download' || action.kind === 'delete_model'}
     <p class="muted">{revealed(action.dest)}</p>
   {:else if action.kind === 'grant' && status === 'pending'}
@@ -138,6 +144,10 @@
     button {
       flex: none;
     }
+  }
+
+  .results :global(h2) {
+    font-size: inherit;
   }
 
   .title {

@@ -23,9 +23,7 @@
 
   const [kind = '', name = ''] = $derived(choice.split(/ (.*)/));
   const isTeam = $derived(kind === 'goal' || kind === 'plan');
-  const cwd = $derived(
-    folder ?? writePolicy?.defaultCwd ?? (isTeam ? writePolicy?.allowedDirectories[0] : undefined) ?? '',
-  );
+  const cwd = $derived(folder ?? writePolicy?.defaultCwd ?? writePolicy?.allowedDirectories[0] ?? '');
   const about = $derived.by((): string => {
     if (isTeam)
       return 'A planner makes tasks, coders do them, and a reviewer judges each. All changes wait for one Approve.';
@@ -121,6 +119,7 @@
   {#if isTeam && !cwd && writePolicy}<p class="muted">
       A team needs a folder. <a href={pageHref('allowlist')}>Grant one</a>.
     </p>{/if}
+  {#if catalog.current?.setupHelp}<p class="muted">No model is ready. <a href={pageHref('models')}>Get one</a>.</p>{/if}
   <Failure problem={attempts.failure} />
 </form>
 

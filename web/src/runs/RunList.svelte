@@ -11,7 +11,7 @@
   import { Current } from './current.svelte.ts';
   import { figuresOf } from './figures.ts';
   import NewRun from './NewRun.svelte';
-  import Status from './Status.svelte';
+  import RunBadges from './RunBadges.svelte';
 
   const { menu }: { menu: Snippet } = $props();
 
@@ -65,8 +65,7 @@
       {#each runs.value as run (run.id)}
         <li>
           <a href={runHref(run.id)}>{run.title}</a>
-          {#if run.approvalRequired && run.status !== 'waiting'}<span class="badge">waits for Approve</span>{/if}
-          <Status status={run.status} />
+          <RunBadges {run} />
           <p class="whole muted">
             {[
               run.workflowId ?? run.specialist ?? run.kind,

@@ -15,8 +15,9 @@
   import Page from '../ui/Page.svelte';
   import { Current } from './current.svelte.ts';
   import { figuresOf } from './figures.ts';
+  import RunBadges from './RunBadges.svelte';
   import RunLog from './RunLog.svelte';
-  import Status from './Status.svelte';
+
   import StepList from './StepList.svelte';
   import TaskGraph from './TaskGraph.svelte';
 
@@ -44,7 +45,9 @@
         .find(Boolean) ??
       run?.tasks[0],
   );
+  const readAt = $derived(run ? Date.now() : 0);
   let now = $state(Date.now());
+  let detail = $state<HTMLElement>();
   let message = $state('');
   let showsLog = $state(false);
   let doomed = $state.raw<Run>();
@@ -59,6 +62,11 @@
       clearInterval(clock);
     };
   });
+
+  function pick(chosen: string): void {
+    picked = chosen;
+    detail?.scrollIntoView({ block: 'nearest', behavior: 'smooth' });
+  }
 
   async function act(request: () => Promise<unknown>): Promise<void> {
     await attempts.run(request);
@@ -98,19 +106,19 @@
       {#if run.canRetry}<button class="button primary" disabled={attempts.busy} onclick={() => retry()}>
           {run.status === 'cancelled' ? 'Resume' : 'Retry failed'}
         </button>{/if}
-      <button class="button quiet" onclick={() => (doomed = run)}>Delete</button>
+      {#if !run.follows}<button class="button quiet" onclick={() => (doomed = run)}>Delete</button>{/if}
     {/if}
   {/snippet}
   <Failure problem={chat.offline ?? attempts.failure ?? current.failure} />
   {#if run}
     <div class="actions facts muted">
-      <span role="status"><Status status={run.status} /></span>
-      {#if run.localOnly}<span class="badge accent">Local only</span>{/if}
+      <span class="actions" role="status"><RunBadges {run} /></span>
+      {#if run.follows}<a href={runHref(run.follows)}>Follows an earlier run</a>{/if}
       {[
         run.workflowId ?? run.specialist ?? run.kind,
         run.cwd,
         dateAndTime.format(new Date(run.createdAt)),
-        figuresOf(run.durationMs, run.tokens),
+        figuresOf(run.durationMs + (working ? Math.max(now - readAt, 0) : 0), run.tokens),
       ]
         .filter(Boolean)
         .join(' · ')}
@@ -122,15 +130,24 @@
         <div class={['turn', role]}><Markdown text={content} /></div>
       {/each}
     </details>
-    {#if run.text && !working}<section aria-label="Result"><Markdown text={run.text} /></section>{/if}
+    {#if run.text && !working}
+      {const [summary = '', ...rest] = $derived(run.kind === 'team' ? run.text.split('\n\n') : [run.text])}
+      <section aria-label="Result">
+        <Markdown text={summary} />
+        {#if rest.length > 0}<details>
+            <summary class="muted">Report</summary><Markdown text={rest.join('\n\n')} />
+          </details>{/if}
+        {#if run.kind === 'dispatch'}<p class="small muted remark">{run.steps.at(-1)?.outcome}</p>{/if}
+      </section>
+    {/if}
     {#each shownCards as approval (approval.id)}<ApprovalCard {approval} />{/each}
     {#if task}
       <div class="work">
-        <TaskGraph {run} {now} selected={task.id} onSelect={(chosen: string) => (picked = chosen)} />
-        <section aria-label="Task {task.id}">
+        <TaskGraph {run} {now} selected={task.id} onSelect={pick} />
+        <section aria-label="Task {task.id}" bind:this={detail}>
           <div class="actions task">
             <h2>{task.title}</h2>
-            {#if run.canRetry && task.status === 'failed'}
+            {#if run.canRetry && (task.status === 'failed' || task.status === 'skipped') && task.needs.every( (need) => run.tasks.some((one) => one.id === need && one.status === 'finished') )}
               <button class="button small" disabled={attempts.busy} onclick={() => retry(task.id)}>
                 Retry this task
               </button>
@@ -189,14 +206,20 @@
     background: var(--surface-sunken);
   }
 
+  .remark {
+    white-space: pre-line;
+  }
+
   .work {
-    display: grid;
-    grid-template-columns: repeat(auto-fit, minmax(min(26rem, 100%), 1fr));
+    display: flex;
+    flex-wrap: wrap;
     align-items: start;
     gap: var(--space-5);
 
     section {
       display: grid;
+      flex: 1 1 24rem;
+      min-width: 0;
       grid-template-columns: minmax(0, 1fr);
       gap: var(--space-2);
       overflow-wrap: anywhere;

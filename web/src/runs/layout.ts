@@ -1,7 +1,7 @@
 import { Graph, layout } from '@dagrejs/dagre';
 import type { GraphNode } from '@orchestrator/proto';
 
-export const card = { width: 184, height: 84 };
+export const card = { width: 208, height: 82 };
 
 interface Point {
   x: number;

@@ -18,9 +18,16 @@ export function inCommands(advice: string): string {
   return rewordings.reduce((text, [from, to]) => text.replaceAll(from, to), advice).trim();
 }
 
-export function stateOf({ status, approvalRequired }: Run): string {
+export function stateOf({ status, approvalRequired, discarded, startedBy }: Run): string {
   const word = status === 'error' ? 'failed' : status;
-  return approvalRequired && status !== 'waiting' ? `${word}, to approve` : word;
+  return [
+    word,
+    approvalRequired && status !== 'waiting' && 'to approve',
+    discarded && 'changes dropped',
+    startedBy && `from ${startedBy}`,
+  ]
+    .filter(Boolean)
+    .join(', ');
 }
 
 /** Local time, in the order that sorts. */

@@ -85,7 +85,11 @@ export class Grants {
   async require(root: string, caller: Caller): Promise<void> {
     const { allowedDirectories } = await this.policyFor(caller);
     if (realPath(root) === root && allowedDirectories.some((folder) => contains(folder, root))) return;
-    throw new OrchestratorError('forbidden', `${root} is no longer a granted folder.`, 'Grant it again.');
+    throw new OrchestratorError(
+      'forbidden',
+      `${root} is not, or is no longer, a granted folder.`,
+      'Grant it under Allowlist.',
+    );
   }
 
   async change(action: ActionOf<'grant' | 'revoke'>): Promise<void> {

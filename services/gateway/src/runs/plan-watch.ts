@@ -3,6 +3,7 @@ import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@
 import { Bus, reportProblem, ServiceContext } from '@orchestrator/common';
 import { Database } from '@orchestrator/common/database';
 import { files, operations, owner, withoutSpacing } from '@orchestrator/proto';
+import { Approvals } from '../approvals/approvals.ts';
 import { GatewayOptions } from '../gateway-options.ts';
 import type { PrismaClient } from '../generated/client.ts';
 import type { Call } from '../operations/call.ts';
@@ -22,6 +23,7 @@ export class PlanWatch implements OnApplicationBootstrap, OnModuleDestroy {
 
   constructor(
     private readonly context: ServiceContext,
+    private readonly approvals: Approvals,
     private readonly bus: Bus,
     private readonly database: Database<PrismaClient>,
     private readonly options: GatewayOptions,
@@ -66,7 +68,11 @@ export class PlanWatch implements OnApplicationBootstrap, OnModuleDestroy {
     const seen = await this.database.read((db) => db.watchedPlan.findUnique({ where: { path } }));
     if (seen?.digest === digest) return;
     // The run of the plan as it was would go on building the wrong thing. It may be over, or deleted.
-    if (seen) await this.threads.cancel({ run_id: seen.runId }, asOwner).catch(() => undefined);
+    if (seen) {
+      await this.threads.cancel({ run_id: seen.runId }, asOwner).catch(() => undefined);
+      await this.runs.get({ run_id: seen.runId, wait: true }, asOwner).catch(() => undefined);
+      await this.approvals.withdraw({ runId: seen.runId }, owner);
+    }
     const { id: runId } = await this.runs.team(
       operations.run_team.input.parse({ plan: text, cwd, wait: false }),
       asOwner,

@@ -157,7 +157,7 @@ export class Runs {
       const asks = own.map(({ action, summary }) =>
         action.kind === 'gate' && action.records
           ? `${summary} Then call record_execution.`
-          : `Waiting for Approve: ${summary}. ${this.approvals.whereToApprove()}`,
+          : `Waiting for Approve: ${summary.replace(/(?<![.?!])$/, '.')}  ${this.approvals.whereToApprove()}`,
       );
       const note = [run.note, ...asks.slice(0, 5)].filter(Boolean).join(' ') || undefined;
       return { ...run, note, approvalRequired: own.length > 0, approvalIds: own.map(({ id }) => id) };

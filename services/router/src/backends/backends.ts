@@ -49,7 +49,7 @@ export class Backends {
 
   async get(id: string): Promise<Backend> {
     const backend = (await this.withEmbedder()).find(({ settings }) => settings.id === id);
-    if (!backend) throw backendFailure(`${id} is no longer in the config.`, 'Pick another backend.');
+    if (!backend) throw backendFailure(`There is no backend ${id} in the config.`, 'Pick another backend.');
     return backend;
   }
 

@@ -29,7 +29,7 @@ import { speakerOfStep } from '../strategies/index.ts';
 import { hasFailed } from '../strategies/outline.ts';
 import type { Plan } from '../strategies/plan.ts';
 import { chooseFolder } from '../threads/folder.ts';
-import { questionOf } from '../threads/question.ts';
+import { questionOf, titleOf } from '../threads/question.ts';
 import { ThreadsService } from '../threads/threads.service.ts';
 import { dispatchPlan, recast, specialistsFor, teamPlan, workflowNamed, workflowPlan } from './plans.ts';
 
@@ -68,7 +68,7 @@ export class Orders {
     if (order.kind === 'team' && !root)
       throw new OrchestratorError(
         'invalid_input',
-        `A team needs a granted folder${cwd ? `, and ${cwd} is not one` : ''}.`,
+        `A team needs a granted folder${cwd ? `, and ${cwd} is not one${caller.role === 'owner' ? '' : ' that is shared with you'}` : ''}.`,
         'Grant one with add_allowed_dir or under Allowlist, and give it as cwd.',
       );
 
@@ -188,6 +188,7 @@ export class Orders {
       folder: root,
       budget: before.budget ?? roster.settings.budget,
       repository: before.repository,
+      follows: { runId: run.id, title: titleOf(question.message) },
     };
     await this.threads.begin(
       { ...ids, threadId: thread.id, question, pin: thread.pin, model: thread.model ?? undefined, plan },

@@ -1,6 +1,6 @@
 import { foldName, OrchestratorError } from '@orchestrator/proto';
 import type { Speaker } from '../strategies/plan.ts';
-import { chainFor, chainOf, findByName, roleOf, type Roster, specialistNamed, unknownName } from './names.ts';
+import { chainFor, chainOf, findByName, roleOf, type Roster, specialistNamed } from './names.ts';
 import type { Request } from './request.ts';
 import { canServe, check, narrowed, speakerOf, speakerWithModel } from './speakers.ts';
 
@@ -17,9 +17,10 @@ export async function castFor(roster: Roster, name: string, wish: Wish): Promise
       ? chainFor(roster, [specialist.backend, specialist.fallback], role)
       : chainOf(roster, name);
   if (wish.backend && chain.length === 0)
-    throw unknownName(
-      wish.backend,
-      roster.backends.map(({ settings }) => settings.id),
+    throw new OrchestratorError(
+      'invalid_input',
+      `There is no backend "${wish.backend}" for ${name} to use.`,
+      `Name one of: ${roster.backends.map(({ settings }) => settings.id).join(', ')}.`,
     );
   const checked = await check(chain);
   const [first, ...others] = narrowed(checked, wish).filter((candidate) => canServe(candidate, wish));

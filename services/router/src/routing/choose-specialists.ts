@@ -6,7 +6,7 @@ const kinds: Record<string, RegExp> = {
   architecture: /\b(plan|design|architect(ure)?|roadmap|trade-?offs?)\b/i,
   debugging: /\b(fix|bugs?|debug|fail(s|ing|ed)?|broken|crash(es|ing)?|troubleshoot|regression)\b/i,
   development:
-    /\b(implement|build|refactor|develop|port|(write|add|create) (\w+ ){0,3}(code|function|class|script|endpoint|feature|module|api|app|flag|option|component|parser)s?)\b/i,
+    /\b(implement|fix|build|refactor|develop|port|(write|add|create) (\w+ ){0,3}(code|function|class|script|endpoint|feature|module|api|app|flag|option|component|parser)s?)\b/i,
   testing: /\b((write|add) (\w+ ){0,2}tests?|test coverage)\b/i,
   documentation: /\b(document(ation)?|docs|readme|docstrings?|changelog|tutorial)\b/i,
   translation: /\b(translat(e|ion)|locali[sz]e)\b/i,

@@ -6,6 +6,7 @@ import type { Workspace } from '../agent/workspace.ts';
 import type { Step } from '../generated/client.ts';
 import type { Chore } from '../strategies/plan.ts';
 import { type TestVerdict, type Verdict, verdictInWords } from '../strategies/team/verdict.ts';
+import { paragraphs } from '../strategies/tries.ts';
 import { commandToolName, runCommand } from '../tools/command.ts';
 import { findingsIn } from './inspection.ts';
 import { toolHappening } from './journal.ts';
@@ -13,6 +14,7 @@ import { authorOf } from './lineage.ts';
 import type { LiveMessage } from './live-message.ts';
 import { findTestCommand } from './test-command.ts';
 
+const gateDiffLength = 20_000;
 const inspectedLength = 1_000_000;
 
 type Setting = Pick<Assignment, 'step' | 'workspace' | 'resume' | 'signal' | 'request' | 'journal'> & {
@@ -36,8 +38,19 @@ export async function doChore(chore: Chore, setting: Setting): Promise<Partial<S
   };
 }
 
-async function passGate(gate: ChoreOf<'gate'>, { step, request, resume }: Setting): Promise<Partial<Step>> {
-  const action = { ...gate, step: step.task ?? '' };
+async function passGate(
+  { work, ...gate }: ChoreOf<'gate'>,
+  { step, request, resume, workspace }: Setting,
+): Promise<Partial<Step>> {
+  const diffs = (await workspace?.authored({ authors: work.map(authorOf), characters: gateDiffLength })) ?? [];
+  const indented = diffs
+    .map(({ diff }) => diff)
+    .join('')
+    .replaceAll(/^/gm, '    ');
+  const draft =
+    diffs.length > 0 &&
+    `## Changes in the draft\n\nThey are not on disk, and wait for Approve at the end.\n\n${indented}`;
+  const action = { ...gate, results: paragraphs(gate.results, draft), step: step.task ?? '' };
   const passed = await permitsFor(request, authorOf(step), resume)(action, () => Promise.resolve({ isOpen: true }));
   if ('awaits' in passed) return { finishReason: 'paused', ...passed.awaits };
   if ('refused' in passed) throw new OrchestratorError('forbidden', passed.refused, '');

@@ -67,10 +67,15 @@ export function stepView(step: Step): RunStep {
 }
 
 /** What is logged when these steps have ended and those are added. `earlier` are all before the added ones. */
-export function happeningsOf(earlier: readonly Step[], ended: Step[], added: Step[], status?: RunStatus): Happening[] {
+export function happeningsOf(
+  earlier: readonly Step[],
+  ended: Step[],
+  added: Step[],
+  status?: RunStatus | 'resumed',
+): Happening[] {
   const begun = added.flatMap((step): Happening[] => {
     if (step.status !== 'open') return endOf(step);
-    if (step.phase === 'approval' || step.content) return [];
+    if (step.phase === 'approval' || step.content || step.lineage) return [];
     const before = earlier.findLast(
       ({ task, job, phase }) => task === step.task && job === step.job && phase === step.phase,
     );
@@ -84,7 +89,8 @@ export function happeningsOf(earlier: readonly Step[], ended: Step[], added: Ste
 
 function endOf(step: Step): Happening[] {
   const { phase, position, approvalId, request, content: text } = step;
-  if (phase !== 'approval') return [stepHappening(step)];
+  // The line about its approval says that it waits.
+  if (phase !== 'approval') return isPaused(step) ? [] : [stepHappening(step)];
   return approvalId
     ? [{ type: 'approval', position, approvalId, status: request?.split(' ')[1] ?? 'requested', text }]
     : [];

@@ -61,10 +61,10 @@ function nextSteps(plan: Plan, steps: readonly Step[], situation: Situation): Ne
   const lines = steps
     .filter(({ approvalId }) => approvalId && !announced.has(approvalId))
     .filter(({ phase }, index) => !strategy.graph || phase === 'report' || index < roomForTasks(steps))
-    .map(({ approvalId, request }): NextStep => ({
+    .map(({ phase, approvalId, request }): NextStep => ({
       phase: 'approval',
       approvalId,
-      content: `Waiting for Approve: ${request ?? ''}`,
+      content: `${phase === 'gate' ? 'Waiting at the gate' : 'Waiting for Approve:'} ${request ?? ''}`,
     }));
   if (!strategy.graph)
     return lines.length > 0 || steps.at(-1)?.phase === 'approval'

@@ -71,18 +71,18 @@ export class RunRecords {
         },
       });
       if (runs.length === 0) return [];
-      const starts = await db.$queryRaw<{ key: string; text: string }[]>`
-        SELECT runId || ' ' || position AS key, substr(content, 1, ${listedTextLength}) AS text FROM Step
-        WHERE runId IN (${Prisma.join(runs.map((run) => run.id))}) AND phase IN ('single', 'synthesis', 'control', 'report')`;
-      const texts = new Map(starts.map(({ key, text }) => [key, text]));
-      const unread = { reasoning: null, activity: null, resume: null, result: null };
+      const starts = await db.$queryRaw<{ key: string; content: string; result: string | null }[]>`
+        SELECT runId || ' ' || position AS key, substr(content, 1, ${listedTextLength}) AS content, result FROM Step
+        WHERE runId IN (${Prisma.join(runs.map((run) => run.id))}) AND phase IN ('single', 'synthesis', 'control', 'report', 'approval')`;
+      const texts = new Map(starts.map(({ key, ...start }) => [key, start]));
+      const unread = { reasoning: null, activity: null, resume: null, result: null, content: '' };
       return runs.map((run) => ({
         ...run,
         ...{ message: '', context: null, deviceOutput: null },
         steps: run.steps.map((step) => ({
           ...step,
           ...unread,
-          content: texts.get(`${run.id} ${String(step.position)}`) ?? '',
+          ...texts.get(`${run.id} ${String(step.position)}`),
         })),
       }));
     });

@@ -162,7 +162,7 @@ export class RunStore {
       if (!known || !added || !status) return undefined;
       await db.step.createMany({ data: added });
       const resumes = status === 'queued';
-      const change = resumes ? 'running' : status === known.status ? undefined : status;
+      const change = resumes ? 'resumed' : status === known.status ? undefined : status;
       await addToLog(db, id, dated(happeningsOf(known.steps, [], added, change)));
       const run = await db.run.update({
         where: { id: known.id },

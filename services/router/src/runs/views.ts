@@ -1,4 +1,12 @@
-import { type Run, type RunDetail, type RunStep, type RunTask, type StepDetail, textOf } from '@orchestrator/proto';
+import {
+  callerFrom,
+  type Run,
+  type RunDetail,
+  type RunStep,
+  type RunTask,
+  type StepDetail,
+  textOf,
+} from '@orchestrator/proto';
 import type { Exchange } from '../agent/transcript.ts';
 import type { Step } from '../generated/client.ts';
 import { strategyOf } from '../strategies/index.ts';
@@ -11,7 +19,7 @@ import { lineageOf, spoken } from './lineage.ts';
 import { hasEnded } from './progress.ts';
 import type { WholeRun } from './run-records.ts';
 import { planOf } from './run.store.ts';
-import { retryRefusal } from './retry.ts';
+import { retryRefusal, wasDiscarded } from './retry.ts';
 
 const historyTurns = 50;
 
@@ -22,18 +30,31 @@ export function runView(run: WholeRun): Run {
   const asked = steps.findLast(({ backend }) => backend);
   const isAnswer =
     last && last.job === null && last.phase !== 'task' && last.phase !== 'gate' && last.phase !== 'debate';
+  const starter = callerFrom(thread.createdBy);
   const now = Date.now();
   return {
     id,
     kind,
-    title: thread.title,
+    title: plan.follows?.title ?? thread.title,
+    follows: plan.follows?.runId,
+    startedBy:
+      starter.role === 'guest' ? `a guest at ${starter.address}` : starter.role === 'client' ? 'a client' : undefined,
+    discarded: wasDiscarded(steps) || undefined,
     threadId: thread.id,
-    status,
+    // To a program, being told that no model could answer is a failure.
+    status: plan.strategy === 'notice' ? 'error' : status,
     specialist: plan.strategy === 'single' ? plan.speaker.specialist : undefined,
     backend: asked?.backend ?? undefined,
     workflowId: plan.strategy === 'workflow' ? plan.workflow : undefined,
     text: isAnswer ? last.content : '',
-    error: status === 'error' && last ? (last.error ? failureOf(last) : (last.note ?? undefined)) : undefined,
+    error:
+      status === 'error' && last
+        ? last.error
+          ? failureOf(last)
+          : (last.note ?? undefined)
+        : plan.strategy === 'notice'
+          ? plan.reason
+          : undefined,
     note: last?.phase === 'single' ? (last.note ?? undefined) : undefined,
     agentId: asked?.agentId ?? undefined,
     cwd: plan.folder,

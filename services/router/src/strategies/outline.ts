@@ -24,7 +24,7 @@ export function underHalt(standing: Standing, halt: string | undefined): Standin
 function failuresAmong(tasks: readonly RunTask[]): string | undefined {
   const [first, ...others] = tasks.filter(hasFailed).toSorted((a, b) => a.status.localeCompare(b.status));
   if (!first) return undefined;
-  const more = others.length > 0 ? ` ${String(others.length)} more did not finish.` : '';
+  const more = others.length > 0 ? ` (${String(others.length)} more did not finish.)` : '';
   return `${first.id} ${first.status === 'failed' ? 'failed' : 'was not done'}: ${first.reason ?? ''}${more}`;
 }
 

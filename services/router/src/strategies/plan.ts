@@ -29,6 +29,8 @@ interface Briefing {
   /** Unset for a chat. */
   kind?: RunKind;
   budget?: Budget;
+  /** For a follow-up. */
+  follows?: { runId: string; title: string };
   /** Why the message was routed so. */
   reason?: string | undefined;
   system?: string | undefined;
@@ -185,7 +187,7 @@ export interface Brief {
 
 /** A step that the orchestrator does itself. */
 export type Chore =
-  | { kind: 'gate'; question: string; results: string; records: boolean }
+  | { kind: 'gate'; question: string; results: string; records: boolean; work: readonly Step[] }
   | { kind: 'inspect'; work: Step[] }
   | { kind: 'test'; command: string | undefined; image: string | undefined; hasFailed: boolean }
   | { kind: 'offer'; warning?: string | undefined; trail?: Trail | undefined };

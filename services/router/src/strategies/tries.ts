@@ -50,7 +50,9 @@ export function speakersOf({ cast }: { cast: Cast }): Speaker[] {
 }
 
 export type Turn =
-  { status: 'running' | 'waiting' } | { status: 'failed'; reason: string } | { status: 'pending'; seat: number | null };
+  | { status: 'running' | 'waiting' }
+  | { status: 'failed' | 'skipped'; reason: string }
+  | { status: 'pending'; seat: number | null };
 
 /** Where one piece of work stands after these tries at it, none of which has succeeded. A chore has no `part`. */
 export function turnAfter(tries: readonly Step[], plan: { cast: Cast }, part?: string): Turn {
@@ -61,7 +63,10 @@ export function turnAfter(tries: readonly Step[], plan: { cast: Cast }, part?: s
   const speakers = plan.cast[part ?? ''] ?? [];
   const speaker = speakers[(!last || last.status === 'error' ? nextSpeaker(speakers, tries) : undefined) ?? -1];
   if (speaker) return { status: 'pending', seat: speakersOf(plan).indexOf(speaker) };
-  return { status: 'failed', reason: [...new Set(tries.map(failureOf))].join(' Then: ') };
+  return {
+    status: last?.finishReason === 'stopped' ? 'skipped' : 'failed',
+    reason: [...new Set(tries.map(failureOf))].join(' Then: '),
+  };
 }
 
 export function failureOf({ error, nextStep, note, finishReason }: Step): string {

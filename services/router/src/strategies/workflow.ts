@@ -44,7 +44,13 @@ export const workflow: Strategy<WorkflowPlan> = {
       if (!gate || step.phase !== 'gate') return undefined;
       const records = gate === 'record';
       const question = task ?? (records ? 'Carry this out, and report what happened.' : 'Go on with these results?');
-      return { kind: 'gate', records, question, results: merged(inputsOf(plan, step, steps), handOverRoom) };
+      return {
+        kind: 'gate',
+        work: steps,
+        records,
+        question,
+        results: merged(inputsOf(plan, step, steps), handOverRoom),
+      };
     },
     revise({ nodes, cast }, steps, comment) {
       const worked = nodes.filter(({ id, specialist }) => specialist && steps.some(({ task }) => task === id));

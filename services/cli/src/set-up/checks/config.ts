@@ -41,14 +41,19 @@ export function names({ shares, layout }: Subject): Finding | Finding[] {
   const remedy = usable.length > 0 ? `Add it, or name one of ${usable.join(', ')}.` : 'Add it under `backends:`.';
   const findings = references.flatMap(({ user, name }) =>
     chainFor(roster, [name], {}).length === 0
-      ? problem(`${user} names ${name ?? ''}, which leads to no backend.`, remedy)
+      ? problem(`${user} names ${name ?? ''}, which is no specialist or leads to no backend.`, remedy)
       : [],
   );
   return findings.length > 0 ? findings : ok('Every specialist and workflow leads to a backend.');
 }
 
 /** Tool servers, web search and the embedder, which only a running stack can try. */
-export async function tools({ live }: Subject): Promise<Finding[]> {
+export async function tools({ live, shares }: Subject): Promise<Finding[]> {
+  const { toolServers = {}, research, embedding } = shares?.router ?? {};
+  if (!live && (Object.keys(toolServers).length > 0 || research?.searchUrl || embedding))
+    return [
+      warning('Tool servers, web search and the embedder were not tried.', 'Start the stack, and run this again.'),
+    ];
   const checked = (await live?.client.call(operations.check_tools, {})) ?? [];
   return checked.map(({ setting, problem: found, tools: offered }) =>
     found

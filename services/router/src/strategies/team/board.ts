@@ -3,7 +3,7 @@ import type { Job, Step } from '../../generated/client.ts';
 import { hasFailed, type Standing, underHalt } from '../outline.ts';
 import type { TeamPlan } from '../plan.ts';
 import { hasSucceeded, recentAmong, resultOf, turnAfter } from '../tries.ts';
-import type { Task } from './task-list.ts';
+import { soleTaskOf, type Task } from './task-list.ts';
 import { type Verdict, verdictInWords } from './verdict.ts';
 
 export interface Card extends Standing {
@@ -50,7 +50,10 @@ export function boardOf(plan: TeamPlan, steps: readonly Step[], halt: string | u
     add('work', { ...task, needs: task.needs.length > 0 ? task.needs : planning.slice(-1) });
 
   for (const { task, content } of steps.filter(({ job }) => job === 'comment'))
-    add('work', ownTask(task ?? '', 'Your comment', [], content));
+    add(
+      'work',
+      ownTask(task ?? '', content.split('\n')[1]?.slice(0, 100).toWellFormed() ?? 'Your comment', [], content),
+    );
 
   // Tests of a half-built project would fail for what is still to come, so they run on the whole, and again if it changes.
   const lastWork = steps.findLast((step) => step.job === 'code' && step.task !== 'tests');
@@ -117,8 +120,9 @@ function cardOf(plan: TeamPlan, { kind, task, own, needed, recent }: Facts): Car
     plan,
     part,
   );
-  if (turn.status !== 'pending') return { ...card, ...turn, isHeld: turn.status !== 'failed' };
-  const blocker = needed.find(hasFailed);
+  if (turn.status !== 'pending')
+    return { ...card, ...turn, isHeld: turn.status === 'running' || turn.status === 'waiting' };
+  const blocker = needed.find(({ status }) => status === 'failed') ?? needed.find(hasFailed);
   if (blocker) {
     const status = kind === 'work' && blocker.status === 'failed' ? 'failed' : 'skipped';
     return {
@@ -128,6 +132,16 @@ function cardOf(plan: TeamPlan, { kind, task, own, needed, recent }: Facts): Car
     };
   }
   if (needed.some(({ status }) => status !== 'finished')) return { ...card, status: 'pending' };
+  const sole =
+    job === 'plan' && plan.parts.length === 1 && plan.coders.length === 1 && soleTaskOf(task.description, task.role);
+  if (sole) {
+    const note = 'It is about one file, so it is one task.';
+    return {
+      ...card,
+      status: 'pending',
+      next: { phase: 'control', job, task: task.id, content: note, note, result: JSON.stringify({ tasks: [sole] }) },
+    };
+  }
   const role = part ?? (job === 'test' ? 'tests' : 'check');
   return {
     ...card,

@@ -48,7 +48,8 @@ function forPlanner({ parts, coders }: TeamPlan, { task }: Card, earlier: Task[]
 
 function assignment({ parts, title }: TeamPlan, { task }: Card, whose: string): string {
   return paragraphs(
-    `A team is at work on this:\n${quoted('work', parts.length === 1 ? (parts[0] ?? '') : title, room.goal)}`,
+    parts[0] !== task.description &&
+      `A team is at work on this:\n${quoted('work', parts.length === 1 ? (parts[0] ?? '') : title, room.goal)}`,
     `${whose} task, "${task.id}":\n${quoted('task', task.description, room.goal)}`,
     task.files.length > 0 && `Its files: ${task.files.join(', ')}`,
   );

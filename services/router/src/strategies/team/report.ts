@@ -18,8 +18,8 @@ export function qualityReport({ testCommand }: TeamPlan, board: Card[]): string 
   const rows = board
     .filter(({ kind, reworks }) => kind === 'work' || reworks)
     .map(
-      ({ id, title, status, reworks = 0, task }) =>
-        `| ${[`${id}: ${title}`, task.files.join(', '), status, String(reworks)].map(inLine).join(' | ')} |`,
+      ({ id, kind, title, status, reworks = 0, task }) =>
+        `| ${[kind === 'tests' ? 'Fixes for the tests' : `${id}: ${title}`, task.files.join(', '), status, String(reworks)].map(inLine).join(' | ')} |`,
     );
   const failures = board.flatMap(({ id, reason }) => (reason ? `- ${inLine(`${id}: ${reason}`)}` : []));
   const remarks = board.flatMap(({ id, findings = [] }) =>

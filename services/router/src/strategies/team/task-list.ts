@@ -17,6 +17,7 @@ const ownIds = /^(plan|tests|revision)(-\d+)?$/;
 
 /** What a small model can plan at once, in characters. */
 const partLength = 6000;
+const shortPlan = 1000;
 
 const name = z.union([z.string(), z.number()]).transform((given) => String(given).trim());
 const names = z
@@ -106,6 +107,17 @@ function faultsOf(tasks: Task[], earlier: Task[], roles: string[]): string[] {
     ]),
     ...graphFaults(all),
   ];
+}
+
+/** A short plan that says to write one file, and names no other, leaves a planner nothing to split. */
+export function soleTaskOf(plan: string, role: string): Task | undefined {
+  if (plan.length > shortPlan) return undefined;
+  const [path, another] = new Set(plan.match(/(?<![\w./:-])\w[\w/-]*(\.[\w-]+)*\.[a-z]{1,6}\b(?!\()/gi));
+  const ordered = /\b(?:create|write|edit|update) (?:(?:a |the )?(?:new )?(?:file|script) )?`?([\w./-]*\w)/i.exec(
+    plan,
+  )?.[1];
+  if (!path || another || ordered !== path || /\b(tests|files)\b/i.test(plan)) return undefined;
+  return { id: 'write', title: `Write ${path}`, description: plan, files: [normalPath(path)], needs: [], role };
 }
 
 /** Cuts at headings where it can, else between paragraphs, and never inside a code block that fits. */
