@@ -68,7 +68,7 @@ describe('a model', () => {
   test('loses a folder whose grant is taken back, also for changes that already wait', async () => {
     const id = await project.propose(write('b.txt'));
     await world.stack.call('remove_allowed_dir', { path: project.root });
-    await expect(project.approve(id)).rejects.toThrow('no longer a granted folder');
+    await expect(project.approve(id)).rejects.toThrow('no longer, a granted folder');
     expect(existsSync(project.path('b.txt'))).toBe(false);
     await world.stack.call('add_allowed_dir', { path: project.root });
     expect((await project.approve(id)).status).toBe('approved');

@@ -55,7 +55,7 @@ test('a team builds the calculator from a plan file, through a rejected review a
     await cli('approve', asked[1]!, '--confirm-unsandboxed');
 
   expect(promptOf(world.model.chats[0]!.body)).toContain('# Calculator\n\nBuild it.');
-  expect(run.all).toMatch(/add: reviewer finished.*Rejected: add subtracts[^]*tests: .*The tests fail/);
+  expect(run.all).toMatch(/add: reviewer finished.*Rejected: add subtracts[^]*tests finished.*The tests fail/);
   expect(run.stdout).toMatch(/^3 of 3 tasks finished\. The tests pass \(node check\.mjs\)/);
   expect([run.code, existsSync(project.path('src'))]).toEqual([3, false]);
   const approval = /`approve (\w+)`/.exec(run.all)![1]!;
