@@ -36,6 +36,12 @@ if ! have bwrap; then
   DEBIAN_FRONTEND=noninteractive apt-get install --yes -qq --no-install-recommends bubblewrap >/dev/null
 fi
 
+if ! have ss; then
+  echo 'Installing iproute2...'
+  apt-get update -qq
+  DEBIAN_FRONTEND=noninteractive apt-get install --yes -qq --no-install-recommends iproute2 >/dev/null
+fi
+
 if ! have dockerd; then
   echo 'Unpacking a Docker engine...'
   apt-get update -qq
@@ -47,5 +53,21 @@ if ! have dockerd; then
   have docker || link "$PWD/usr/bin/docker"
   for program in runc containerd containerd-shim-runc-v2 docker-proxy dockerd; do
     link "$(find "$PWD/usr/bin" "$PWD/usr/sbin" -type f -name "$program")"
+  done
+fi
+
+# Unpacked and not installed, since their packages would start them as services.
+if ! [ -e "$tools/bin/freeradius" ]; then
+  echo 'Unpacking slapd and FreeRADIUS...'
+  apt-get update -qq
+  mkdir -p "$tools/directories"
+  cd "$tools/directories"
+  apt-get install --simulate --no-install-recommends slapd freeradius ldap-utils | awk '/^Inst/ { print $2 }' |
+    xargs apt-get -qq -o APT::Sandbox::User=root download slapd freeradius ldap-utils
+  for package in *.deb; do dpkg-deb --extract "$package" .; done
+  libraries=$(printf '%s:' "$PWD"/usr/lib/*-linux-gnu "$PWD"/lib/*-linux-gnu)$PWD/usr/lib/freeradius
+  for program in sbin/slapd bin/ldapadd sbin/freeradius; do
+    printf '#!/usr/bin/env bash\nLD_LIBRARY_PATH=%q exec %q "$@"\n' "$libraries" "$PWD/usr/$program" >"$tools/bin/${program#*/}"
+    chmod +x "$tools/bin/${program#*/}"
   done
 fi

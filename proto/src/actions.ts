@@ -33,6 +33,7 @@ const basicActions = {
     path: z.string(),
     shareWith: z.string().optional().describe('"guests", or a client.'),
   }),
+  admit: z.object({ kind: z.literal('admit'), address: z.string() }),
   revoke: z.object({ kind: z.literal('revoke'), path: z.string() }),
   changes: z.object({
     kind: z.literal('changes'),
@@ -106,6 +107,7 @@ export const actionSchemas = {
 export const actionSchema = z.discriminatedUnion('kind', [
   actionSchemas.grant,
   actionSchemas.revoke,
+  actionSchemas.admit,
   actionSchemas.changes,
   actionSchemas.undo,
   actionSchemas.command,

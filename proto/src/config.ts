@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { isLoopback } from './backends.ts';
 import { limits } from './limits.ts';
+import { listenHostSchema } from './listen-host.ts';
 
 /** People write `baseURL`, `base_url` and `BaseUrl`; all mean `baseUrl`. */
 export function foldKey(key: string): string {
@@ -195,7 +196,11 @@ const debateShape = {
 export const configSchema = section({
   defaults: section({ wait: flag.optional(), model: text.optional() }).optional(),
   workspace: section({ cwd: text.optional() }).optional(),
-  mcp: section({ listenHost: text.optional() }).optional(),
+  mcp: section({
+    listenHost: listenHostSchema.optional(),
+    guests: flag.optional(),
+    cloudTokensPerDay: countOrZero.optional(),
+  }).optional(),
   backends: z.record(z.string(), backendSchema).default({}),
   specialists: specialistsSchema.default({}),
   workflows: workflowsSchema.default({}),

@@ -17,6 +17,7 @@ export * from './hardware.ts';
 export * from './json-in-text.ts';
 export * from './late-calls.ts';
 export * from './limits.ts';
+export * from './listen-host.ts';
 export * from './machine.ts';
 export * from './models.ts';
 export * from './operation.ts';

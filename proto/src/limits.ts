@@ -1,3 +1,5 @@
+import { OrchestratorError } from './errors.ts';
+
 export const MiB = 1024 * 1024;
 
 export function sizeInWords(mib: number): string {
@@ -13,6 +15,8 @@ export const limits = {
   changeSetBytes: 256 * MiB,
   /** For each guest address or client. */
   pendingApprovals: 50,
+  requestsPerMinute: 1200,
+  activeRuns: 16,
   modelTurnsPerStep: 40,
   stepsPerRun: 500,
   /** So that each has room for its fallbacks and reworks. */
@@ -32,3 +36,10 @@ export const limits = {
   /** Below the 60 s after which MCP clients give up on a call. */
   waitMs: 50_000,
 } as const;
+
+export function tooManyRuns(): OrchestratorError {
+  const message = `${String(limits.activeRuns)} of your runs are under way already.`;
+  return new OrchestratorError('rate_limited', message, 'Let one end, or cancel it.', true).with({
+    retryAfterMs: 5000,
+  });
+}

@@ -58,6 +58,7 @@ export const shareSchemas = {
       gitTrail: z.boolean(),
     }),
     budget: budgetSchema,
+    cloudTokensPerDay: z.number(),
     research: z.object({ searchUrl: z.string().optional(), privateHosts: z.array(z.string()) }),
     embedding: z.object({ backend: z.string(), model: z.string().optional() }).optional(),
     hasDefaultFolder: z.boolean(),

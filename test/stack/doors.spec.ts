@@ -151,6 +151,8 @@ describe('one declaration', () => {
       goal: 'Hi',
       query: 'Hi',
       position: 1,
+      host: 'loopback',
+      address: '127.0.0.2',
     };
     const inner = mkdirSync(join(workspace, 'inner'), { recursive: true });
     const particular: Record<string, object> = {

@@ -16,6 +16,7 @@
     approvals: () => import('./approvals/ApprovalsPage.svelte'),
     audit: () => import('./approvals/AuditPage.svelte'),
     allowlist: () => import('./allowlist/AllowlistPage.svelte'),
+    access: () => import('./access/AccessPage.svelte'),
     clients: () => import('./clients/ClientsPage.svelte'),
   };
   const wide = new MediaQuery('min-width: 48rem');

@@ -34,6 +34,7 @@ export const create_client_key = {
   output: clientKeySchema.extend({
     key: z.string(),
     mcpUrl: z.string().describe('Holds the key, for clients that cannot send a header.'),
+    lanMcpUrl: z.string().optional().describe('The same, for another computer.'),
   }),
 } as const satisfies Operation;
 

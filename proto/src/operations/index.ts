@@ -1,4 +1,5 @@
 import type { Operation } from '../operation.ts';
+import { accessOperations } from './access.ts';
 import { create_client_key, list_client_keys, list_usage, revoke_client_key, update_client_key } from './admin.ts';
 import { chat_approve, decide_approval, get_diff, list_approvals, list_audit, undo_changes } from './approvals.ts';
 import { cancel_run, chat_delete, chat_get, chat_list, chat_send } from './chat.ts';
@@ -40,6 +41,7 @@ import {
   ollama_status,
 } from './status.ts';
 
+export type { AccessState } from './access.ts';
 export type { ClientKey, Usage } from './admin.ts';
 export type { Decision } from './approvals.ts';
 export { threadsPerPage } from './chat.ts';
@@ -103,6 +105,7 @@ export const operations = {
   list_client_keys,
   update_client_key,
   revoke_client_key,
+  ...accessOperations,
 } as const;
 export type Operations = typeof operations;
 

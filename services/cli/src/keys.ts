@@ -3,12 +3,12 @@ import { ownerClient } from './call.ts';
 import type { Setup } from './setup.ts';
 
 export async function createKey({ layout }: Setup, name: string, asksItself: boolean): Promise<void> {
-  const { key, mcpUrl } = await ownerClient(layout).call(operations.create_client_key, {
+  const { key, mcpUrl, lanMcpUrl } = await ownerClient(layout).call(operations.create_client_key, {
     name,
     asks_itself: asksItself,
   });
   console.log(
-    `  Key     ${key}\n  MCP     ${mcpUrl}\n  OpenAI  ${new URL('/v1', mcpUrl).href}\n\nThe key is not shown again.`,
+    `  Key     ${key}\n  MCP     ${mcpUrl}\n${lanMcpUrl ? `  LAN     ${lanMcpUrl}\n` : ''}  OpenAI  ${new URL('/v1', mcpUrl).href}\n\nThe key is not shown again.`,
   );
 }
 

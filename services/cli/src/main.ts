@@ -1,6 +1,7 @@
 import { Layout } from '@orchestrator/common/disk';
 import { OrchestratorError, product, serviceNames } from '@orchestrator/proto';
 import { Argument, Command, Option } from 'commander';
+import { addAccessCommands } from './access.ts';
 import type { ApproveOptions } from './approvals.ts';
 import type { BridgeOptions } from './bridge/bridge.ts';
 import { becomeOwnerOf } from './container/privileges.ts';
@@ -84,6 +85,7 @@ program
 addRunCommands(program, setup);
 addSetupCommands(program, setup);
 addModelCommands(program, setup);
+addAccessCommands(program, setup);
 
 const keys = program.command('keys').description('manage the keys that other apps use');
 keys

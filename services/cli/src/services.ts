@@ -27,19 +27,25 @@ export async function openLog({ variables }: Setup): Promise<Logger> {
   return log;
 }
 
+export interface Launched extends RunningService {
+  lanOrigin?: string | undefined;
+}
+
 /** The one way that a service starts, alone in a container or beside the others. */
-export async function launchService(name: ServiceName, setup: Setup, log: Logger): Promise<RunningService> {
+export async function launchService(name: ServiceName, setup: Setup, log: Logger): Promise<Launched> {
   const context = new ServiceContext(name, setup.layout, log);
   if (name !== 'gateway') return (await workers[name]()).start(context);
   const { start, GatewayOptions } = await import('@orchestrator/gateway');
-  return start(context, new GatewayOptions(setup.doors, setup.shell));
+  const options = new GatewayOptions(setup.doors, setup.shell);
+  return { ...(await start(context, options)), lanOrigin: options.lanOriginAtStart };
 }
 
-export function printWelcome({ layout, doors }: Setup): void {
+export function printWelcome({ layout, doors }: Setup, { lanOrigin }: Launched): void {
   const origin = originOf(doors.port);
   const token = encodeURIComponent(readOwnerToken(layout));
   const gui = doors.mcpOnly ? '' : `  GUI  ${origin}/?token=${token}\n`;
-  console.log(`\n${product.title} is running.\n\n${gui}  MCP  ${origin}/mcp\n`);
+  const lan = lanOrigin ? `  LAN  ${lanOrigin}/mcp\n` : '';
+  console.log(`\n${product.title} is running.\n\n${gui}  MCP  ${origin}/mcp\n${lan}`);
 }
 
 /**

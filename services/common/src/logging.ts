@@ -44,3 +44,9 @@ export function nestLogger(log: Logger): LoggerService {
     },
   };
 }
+
+/** For another program's complaint, which may repeat what it was given. Short words are no secrets. */
+export function withoutValues(text: string, values: (string | undefined)[]): string {
+  const words = values.flatMap((value) => value?.split(/[\s/?&=]+/) ?? []).filter((word) => word.length > 11);
+  return words.reduce((rest, word) => rest.replaceAll(word, '[hidden]'), text);
+}

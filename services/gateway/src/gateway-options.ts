@@ -12,6 +12,8 @@ export class GatewayOptions {
   readonly host = '127.0.0.1';
   readonly origin: string;
   readonly mcpUrl: string;
+  /** For the welcome. */
+  lanOriginAtStart: string | undefined;
 
   constructor(
     readonly doors: Doors,

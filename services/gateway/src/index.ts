@@ -3,8 +3,12 @@ import { APP_FILTER, NestFactory } from '@nestjs/core';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { type RunningService, ServiceContext, startApplication, TicketSigner } from '@orchestrator/common';
 import { databaseProvider } from '@orchestrator/common/database';
+import { AccessRequests } from './access/access-requests.ts';
 import { Access } from './access/access.ts';
+import { Admission } from './access/admission.ts';
 import { ClientKeys } from './access/client-keys.ts';
+import { Guests } from './access/guests.ts';
+import { OwnerToken } from './access/owner-token.ts';
 import { advertise } from './advertise.ts';
 import { Allowances } from './approvals/allowances.ts';
 import { ApprovalStore } from './approvals/approval.store.ts';
@@ -19,11 +23,15 @@ import { EventsController } from './events/events.controller.ts';
 import { type Doors, GatewayOptions } from './gateway-options.ts';
 import { PrismaClient } from './generated/client.ts';
 import { HealthController } from './health.controller.ts';
+import { LanDoor } from './http/lan-door.ts';
 import { ProblemFilter } from './http/problem.filter.ts';
 import { createAdapter, equipServer, serveGui } from './http/server.ts';
 import { Captures } from './late/captures.ts';
 import { LateController } from './late/late.controller.ts';
 import { Logos } from './late/logos.ts';
+import { Directories } from './logins/directories.ts';
+import { LoginController } from './logins/login.controller.ts';
+import { Sessions } from './logins/sessions.ts';
 import { McpController } from './mcp/mcp.controller.ts';
 import { EnginesByName } from './models/engines-by-name.ts';
 import { ModelListings } from './models/model-listings.ts';
@@ -47,6 +55,7 @@ export { type Doors, GatewayOptions };
     EventsController,
     HealthController,
     LateController,
+    LoginController,
     McpController,
     ModelsController,
     RequestsController,
@@ -56,6 +65,7 @@ export { type Doors, GatewayOptions };
   ],
   providers: [
     Access,
+    ...[AccessRequests, Admission, Directories, Guests, LanDoor, OwnerToken, Sessions],
     Allowances,
     Approvals,
     ApprovalStore,
@@ -100,11 +110,14 @@ export function start(context: ServiceContext, gateway: GatewayOptions): Promise
       ...options,
       bodyParser: false,
     });
-    equipServer(adapter.getInstance(), context, application.get(Access));
+    const lan = application.get(LanDoor);
+    equipServer(adapter.getInstance(), context, application.get(Access), lan);
     if (!mcpOnly) await serveGui(adapter.getInstance(), context);
     if (!extra) application.connectMicroservice(transport);
     await application.startAllMicroservices();
     await application.listen(port, gateway.host);
+    await lan.start();
+    gateway.lanOriginAtStart = lan.origin;
     const withdraw = advertise(context, gateway);
     return {
       close: async (): Promise<void> => {

@@ -7,10 +7,17 @@ export function launchBrowser() {
 }
 
 /** A new profile, opened at the URL that the launcher prints. */
-export async function openGui(browser: Browser, stack: Doors, options: BrowserContextOptions = {}) {
+export async function openGui(
+  browser: Browser,
+  stack: Pick<Doors, 'origin' | 'token'>,
+  options: BrowserContextOptions = {},
+) {
   const context = await browser.newContext({ permissions: ['clipboard-read', 'clipboard-write'], ...options });
   context.setDefaultTimeout(15_000);
   const page = await context.newPage();
+  page.on('console', (message) => {
+    if (message.text().includes('Content Security Policy')) throw new Error(message.text());
+  });
   await page.goto(`${stack.origin}/?token=${stack.token}`);
   return page;
 }

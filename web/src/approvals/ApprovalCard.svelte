@@ -90,6 +90,10 @@
     <div class="results"><Markdown text={action.results} /></div>
   {:else if action.kind === 'download' || action.kind === 'delete_model'}
     <p class="muted">{revealed(action.dest)}</p>
+  {:else if action.kind === 'admit' && status === 'pending'}
+    <p class="muted">
+      Every program at that address could chat with your models, and read the folders shared with guests.
+    </p>
   {:else if action.kind === 'grant' && status === 'pending'}
     <p class="muted">They could have models read the files there. Each change would still wait for Approve.</p>
   {/if}

@@ -40,7 +40,7 @@
     <button class="button primary" disabled={!name.trim()}>Make a key</button>
   </form>
   <Failure problem={keys.attempts.failure} />
-  {#if keys.made}<NewKey name={keys.made.name} secret={keys.made.key} />{/if}
+  {#if keys.made}<NewKey name={keys.made.name} secret={keys.made.key} lanUrl={keys.made.lanMcpUrl} />{/if}
   {#if keys.all?.length}
     <ul class="rows" aria-label="Keys">
       {#each keys.all as key (key.id)}

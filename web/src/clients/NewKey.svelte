@@ -1,11 +1,14 @@
 <script lang="ts">
   import CopyButton from '../ui/CopyButton.svelte';
 
-  const { name, secret }: { name: string; secret: string } = $props();
+  const { name, secret, lanUrl }: { name: string; secret: string; lanUrl: string | undefined } = $props();
 
   const fields = $derived([
     { label: 'Key', value: secret, hint: 'As an API key, or as a Bearer token' },
     { label: 'MCP URL', value: `${location.origin}/mcp/${secret}`, hint: 'For Late. It holds the key' },
+    ...(lanUrl && !lanUrl.startsWith(location.origin)
+      ? [{ label: 'LAN URL', value: lanUrl, hint: 'For Late on another computer' }]
+      : []),
     { label: 'OpenAI base URL', value: `${location.origin}/v1`, hint: 'With the model auto, debate or a backend' },
   ]);
 </script>

@@ -8,7 +8,7 @@
   import { dateAndTime } from '../ui/dates.ts';
   import Failure from '../ui/Failure.svelte';
   import Page from '../ui/Page.svelte';
-  import { Current } from './current.svelte.ts';
+  import { Current } from '../state/current.svelte.ts';
   import { figuresOf } from './figures.ts';
   import NewRun from './NewRun.svelte';
   import RunBadges from './RunBadges.svelte';

@@ -3,7 +3,7 @@
   import { Attempts } from '../state/attempts.svelte.ts';
   import { session } from '../state/session.svelte.ts';
   import Failure from '../ui/Failure.svelte';
-  import { Current } from './current.svelte.ts';
+  import { Current } from '../state/current.svelte.ts';
 
   const { runId }: { runId: string } = $props();
 

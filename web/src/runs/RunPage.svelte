@@ -13,7 +13,7 @@
   import Failure from '../ui/Failure.svelte';
   import Notice from '../ui/Notice.svelte';
   import Page from '../ui/Page.svelte';
-  import { Current } from './current.svelte.ts';
+  import { Current } from '../state/current.svelte.ts';
   import { figuresOf } from './figures.ts';
   import RunBadges from './RunBadges.svelte';
   import RunLog from './RunLog.svelte';

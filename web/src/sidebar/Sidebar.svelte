@@ -5,6 +5,7 @@
   import KeyRound from '@lucide/svelte/icons/key-round';
   import Monitor from '@lucide/svelte/icons/monitor';
   import Moon from '@lucide/svelte/icons/moon';
+  import Network from '@lucide/svelte/icons/network';
   import Plus from '@lucide/svelte/icons/plus';
   import Sun from '@lucide/svelte/icons/sun';
   import Workflow from '@lucide/svelte/icons/workflow';
@@ -26,6 +27,7 @@
     { page: 'approvals', label: 'Approvals', Icon: Inbox },
     { page: 'allowlist', label: 'Allowlist', Icon: FolderCheck },
     { page: 'clients', label: 'Clients', Icon: KeyRound },
+    { page: 'access', label: 'Access', Icon: Network },
   ] as const;
   const ThemeIcon = $derived({ system: Monitor, light: Sun, dark: Moon }[theme.name]);
   let doomed = $state<ThreadSummary>();

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { writeText } from 'clipboard-polyfill';
   import Check from '@lucide/svelte/icons/check';
   import Copy from '@lucide/svelte/icons/copy';
 
@@ -12,7 +13,8 @@
   let copied = $state(false);
 
   async function copy(): Promise<void> {
-    await navigator.clipboard.writeText(text);
+    // A page on a LAN address is no secure context, and has no `navigator.clipboard`.
+    await writeText(text);
     copied = true;
     setTimeout(() => (copied = false), 1500);
   }

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { replicaId } from '@orchestrator/common';
 import type { ServiceName } from '@orchestrator/proto';
 import { natsConfigFile } from '../bus/nats-config.ts';
-import { requireFreePort } from '../launcher/free-port.ts';
+import { requireFreePort, requireListenHost } from '../launcher/free-port.ts';
 import { exitOnSignal, launchService, openLog, printWelcome } from '../services.ts';
 import type { Setup } from '../setup.ts';
 import { lockStack } from '../state/stack-lock.ts';
@@ -17,6 +17,7 @@ export async function run(setup: Setup, part: ServiceName | 'nats'): Promise<voi
     return;
   }
   if (part === 'gateway') {
+    requireListenHost(setup);
     lockStack(layout, 'compose', doors);
     await requireFreePort(doors);
   }
@@ -24,5 +25,5 @@ export async function run(setup: Setup, part: ServiceName | 'nats'): Promise<voi
   exitOnSignal(async () => (await starting).stop());
   await starting;
   writeFileSync(replicaFile, replicaId);
-  if (part === 'gateway') printWelcome(setup);
+  if (part === 'gateway') printWelcome(setup, await starting);
 }

@@ -1,9 +1,16 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { errorCode } from '@orchestrator/common/disk';
+import { listenHostIn } from '@orchestrator/gateway/settings';
 import { OrchestratorError } from '@orchestrator/proto';
 import { portVariable, type Setup } from '../setup.ts';
 import { originOf } from '../state/stack-lock.ts';
+
+export function requireListenHost({ variables, doors }: Setup): void {
+  const { fault } = listenHostIn(variables, doors.mcpOnly) ?? {};
+  if (fault)
+    throw new OrchestratorError('invalid_input', fault, 'Correct it, or unset it to listen on loopback alone.');
+}
 
 /** Says who has the port, before anything is started. */
 export async function requireFreePort({ port, mcpOnly }: Setup['doors']): Promise<void> {

@@ -7,13 +7,14 @@ import { exitOnSignal, launchService, openLog, printWelcome } from '../services.
 import type { Setup } from '../setup.ts';
 import { makeFolders, makeSecrets } from '../state/prepare-state.ts';
 import { lockStack, runningStack } from '../state/stack-lock.ts';
-import { requireFreePort } from './free-port.ts';
+import { requireFreePort, requireListenHost } from './free-port.ts';
 
 const stackCheckMs = 500;
 
 /** The whole product in one process, still over a real bus. */
 export async function start(setup: Setup): Promise<void> {
   const { layout, doors } = setup;
+  requireListenHost(setup);
   const stack = runningStack(layout);
   if (stack && Boolean(stack.mcpOnly) !== Boolean(doors.mcpOnly)) return addDoors(setup);
   makeFolders(layout);
@@ -41,8 +42,9 @@ export async function start(setup: Setup): Promise<void> {
   const workers = serviceNames.filter((name) => name !== 'gateway');
   running.push(...(await Promise.all(workers.map((name) => launchService(name, setup, log)))));
   // Last, so that whoever finds the port open finds everything behind it.
-  running.push(await launchService('gateway', setup, log));
-  printWelcome(setup);
+  const gateway = await launchService('gateway', setup, log);
+  running.push(gateway);
+  printWelcome(setup, gateway);
 }
 
 /** `npm start` beside `npm run mcp:http`, or the reverse: one more port on the running stack, for as long as that runs. */
@@ -57,5 +59,5 @@ async function addDoors(setup: Setup): Promise<void> {
   setInterval(() => {
     if (!runningStack(setup.layout)) exit();
   }, stackCheckMs);
-  printWelcome(setup);
+  printWelcome(setup, gateway);
 }

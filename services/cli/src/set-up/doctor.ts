@@ -5,7 +5,7 @@ import { backends } from './checks/backends.ts';
 import { configFile, hubToken, names, tools } from './checks/config.ts';
 import { grantedFolders, modelStore, stateFolder } from './checks/folders.ts';
 import { engines, hardware, sandbox } from './checks/machine.ts';
-import { natsServer, node, port, services, traces } from './checks/stack.ts';
+import { access, natsServer, node, port, services, traces } from './checks/stack.ts';
 import { type Finding, fromError } from './findings.ts';
 import { readSubject, type Subject } from './subject.ts';
 
@@ -20,6 +20,7 @@ const checks: Record<string, Check> = {
   config: configFile,
   port,
   services,
+  access,
   backends,
   names,
   tools,

@@ -3,7 +3,15 @@ import { once } from 'node:events';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
 import { Controller, type OnModuleDestroy } from '@nestjs/common';
-import { Bus, Handles, serveStream, ServiceContext, SettingsFeed, type StreamCall } from '@orchestrator/common';
+import {
+  Bus,
+  Handles,
+  serveStream,
+  ServiceContext,
+  SettingsFeed,
+  type StreamCall,
+  withoutValues,
+} from '@orchestrator/common';
 import { type Input, OrchestratorError, runProcedures, streams } from '@orchestrator/proto';
 import { markName, signal as signalProcess, treeOf } from '../host/process-tree.ts';
 
@@ -56,7 +64,7 @@ export class ToolServersController implements OnModuleDestroy {
     let complaint = '';
     transport.stderr?.on(
       'data',
-      (bytes: Buffer) => (complaint = (complaint + bytes.toString()).slice(-complaintLength)),
+      (bytes: Buffer) => (complaint = (complaint + bytes.toString()).slice(-8 * complaintLength)),
     );
     transport.onmessage = emit;
     const exited = new Promise<void>((resolve) => (transport.onclose = resolve));
@@ -72,6 +80,14 @@ export class ToolServersController implements OnModuleDestroy {
     this.sessions.set(session, { transport, ended });
     emit(null);
     await ended;
-    if (!signal.aborted) throw failure(`It has ended. ${complaint.replaceAll(/\s+/g, ' ')}`.trim());
+    if (!signal.aborted)
+      throw failure(
+        `It has ended. ${withoutValues(complaint, [
+          ...Object.values(env ?? {}),
+          ...args.filter((arg) => !/[/\\]/.test(arg)),
+        ])
+          .slice(-complaintLength)
+          .replaceAll(/\s+/g, ' ')}`.trim(),
+      );
   }
 }

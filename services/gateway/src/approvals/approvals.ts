@@ -24,7 +24,12 @@ import { ApprovalStore, type Row, viewOf } from './approval.store.ts';
 import { FollowThrough } from './follow-through.ts';
 import { asPending, hostWarningOf } from './wording.ts';
 
-const plainYes: Decision = { decision: 'approve', leave_out: [], for_rest_of_run: false, confirm_unsandboxed: false };
+export const plainYes: Decision = {
+  decision: 'approve',
+  leave_out: [],
+  for_rest_of_run: false,
+  confirm_unsandboxed: false,
+};
 
 /** Who may ask for what, and who may decide it. */
 @Injectable()

@@ -7,7 +7,7 @@ import type { PrismaClient } from '../generated/client.ts';
 export async function nameOf(db: PrismaClient, caller: Caller): Promise<string> {
   if (caller.role === 'guest') return `guest at ${caller.address}`;
   const key = caller.role === 'client' ? await db.clientKey.findUnique({ where: { id: caller.keyId } }) : null;
-  return key ? `client ${key.name}` : callerKey(caller);
+  return key ? `client ${key.name}` : callerKey(caller).replace(/^client:(ldap|radius):/, '$1 user ');
 }
 
 /** Written in the transaction of what it records. With no caller, the orchestrator has acted. */

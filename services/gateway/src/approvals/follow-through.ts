@@ -10,6 +10,7 @@ import {
   owner,
   type Settlement,
 } from '@orchestrator/proto';
+import { Guests } from '../access/guests.ts';
 import { ApprovalStore, type Move, type Row } from './approval.store.ts';
 import { ModelActions } from './model-actions.ts';
 import { countOf } from './wording.ts';
@@ -28,6 +29,7 @@ export class FollowThrough implements OnApplicationBootstrap, OnModuleDestroy {
   constructor(
     private readonly context: ServiceContext,
     private readonly bus: Bus,
+    private readonly guests: Guests,
     private readonly models: ModelActions,
     private readonly signer: TicketSigner,
     private readonly store: ApprovalStore,
@@ -112,6 +114,10 @@ export class FollowThrough implements OnApplicationBootstrap, OnModuleDestroy {
     }
     if (isRunAction(action) || action.kind === 'undo')
       return { to: { outcome: row.standing ? 'Allowed for the rest of the run.' : 'Allowed.' } };
+    if (action.kind === 'admit') {
+      await this.guests.admit(action.address);
+      return { to: { outcome: 'Admitted.' }, event: 'done' };
+    }
     if (action.kind !== 'grant' && action.kind !== 'revoke')
       return { to: { outcome: await this.models.act(row.id, action) }, event: 'done' };
     await this.bus.call(files.changeGrant, { action, ticket: this.signer.issue(action) });

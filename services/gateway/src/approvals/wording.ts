@@ -19,6 +19,8 @@ export function summaryOf(action: Action): string {
   switch (action.kind) {
     case 'grant':
       return `Grant ${action.path}${action.shareWith === 'guests' ? ' to every guest' : ''}`;
+    case 'admit':
+      return `Admit ${action.address} as a guest`;
     case 'revoke':
       return `Take back the grant of ${action.path}`;
     case 'changes':

@@ -1,6 +1,6 @@
 import { type ArgumentsHost, Catch, type ExceptionFilter, HttpException } from '@nestjs/common';
 import { reportProblem, ServiceContext } from '@orchestrator/common';
-import { httpStatusByCode, limits, MiB, OrchestratorError } from '@orchestrator/proto';
+import { httpStatusByCode, MiB, OrchestratorError } from '@orchestrator/proto';
 import type { FastifyReply } from 'fastify';
 import { toOpenAiError } from '../openai/openai-error.ts';
 
@@ -11,7 +11,7 @@ export class ProblemFilter implements ExceptionFilter {
 
   catch(error: unknown, host: ArgumentsHost): void {
     const reply = host.switchToHttp().getResponse<FastifyReply>();
-    const problem = reportProblem(this.context.log, translate(error));
+    const problem = reportProblem(this.context.log, translate(error, reply.request.routeOptions.bodyLimit));
     if (problem.code === 'unauthorized') void reply.header('www-authenticate', 'Bearer');
     if (problem.retryAfterMs !== undefined) void reply.header('retry-after', Math.ceil(problem.retryAfterMs / 1000));
     if (/^\/v1\//i.test(reply.request.url)) {
@@ -25,7 +25,7 @@ export class ProblemFilter implements ExceptionFilter {
   }
 }
 
-function translate(error: unknown): unknown {
+function translate(error: unknown, bodyLimit: number): unknown {
   const status = error instanceof HttpException ? error.getStatus() : (error as { statusCode?: number }).statusCode;
   if (status === undefined || status >= 500) return error;
   if (status === 404) {
@@ -36,8 +36,12 @@ function translate(error: unknown): unknown {
     );
   }
   if (status === 413) {
-    const message = `The request is over the limit of ${String(limits.requestBytes / MiB)} MiB.`;
-    return new OrchestratorError('too_large', message, 'Send the part that matters.');
+    const limit = bodyLimit < MiB ? `${String(bodyLimit / 1024)} KiB` : `${String(bodyLimit / MiB)} MiB`;
+    return new OrchestratorError(
+      'too_large',
+      `The request is over the limit of ${limit}.`,
+      'Send the part that matters.',
+    );
   }
   return new OrchestratorError(
     'invalid_input',

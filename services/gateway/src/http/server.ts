@@ -6,15 +6,21 @@ import { isTracing, type ServiceContext, withRequestId } from '@orchestrator/com
 import { limits } from '@orchestrator/proto';
 import type { FastifyInstance } from 'fastify';
 import type { Access } from '../access/access.ts';
+import { audienceOf, guiFiles } from '../access/routes.ts';
 import { requireSameSite } from '../access/same-site.ts';
+import type { LanDoor } from './lan-door.ts';
 import { traceRequests } from './request-spans.ts';
+
+const publicBodyBytes = 16_384;
 
 const everyResponse = new Map([
   // Behind the Markdown renderer, a second barrier between model output and the network.
   [
     'content-security-policy',
-    "default-src 'self'; style-src 'self' 'unsafe-inline'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
   ],
+  ['cross-origin-resource-policy', 'same-origin'],
+  ['x-frame-options', 'DENY'],
   ['referrer-policy', 'no-referrer'],
   ['x-content-type-options', 'nosniff'],
 ]);
@@ -29,15 +35,19 @@ export function createAdapter(): FastifyAdapter {
 }
 
 /** Adds what every route goes through. */
-export function equipServer(server: FastifyInstance, { log }: ServiceContext, access: Access): void {
+export function equipServer(server: FastifyInstance, { log }: ServiceContext, access: Access, lan: LanDoor): void {
   if (isTracing()) traceRequests(server);
-  server.addHook('onRequest', (request, reply, proceed) => {
+  server.addHook('onRoute', (route) => {
+    if (audienceOf(route.url) === 'public') route.bodyLimit = publicBodyBytes;
+  });
+  server.addHook('onRequest', async (request, reply) => {
     // On the raw response, so that streams get them too.
     reply.raw.setHeaders(everyResponse).setHeader('x-request-id', request.id);
-    requireSameSite(request.headers.host, request.headers.origin);
+    requireSameSite(request.headers.host, request.headers.origin, lan.name);
     // By the matched route, since a URL can be spelled in many ways.
-    if (request.routeOptions.url?.startsWith('/api/')) access.requireOwner(request.raw);
-    proceed();
+    const { url: route } = request.routeOptions;
+    if (route !== guiFiles) reply.raw.setHeader('cache-control', 'no-store');
+    await access.check(request, reply, route === undefined ? 'public' : audienceOf(route));
   });
   server.addHook('preHandler', (request, _reply, proceed) => {
     withRequestId(request.id, proceed);

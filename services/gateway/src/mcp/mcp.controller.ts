@@ -10,7 +10,6 @@ import { Dispatcher } from '../operations/dispatcher.ts';
 import { createToolServer, type Visit } from './tool-server.ts';
 
 type McpRequest = FastifyRequest<{
-  Params: { key?: string };
   Querystring: Record<string, string | string[] | undefined>;
 }>;
 
@@ -31,11 +30,9 @@ export class McpController {
   }
 
   @All(['mcp', 'mcp/:key'])
-  async handle(
-    @Req() { raw, params, query, method, headers, body }: McpRequest,
-    @Res() reply: FastifyReply,
-  ): Promise<void> {
-    const caller = await this.access.callerOf(raw, params.key || query.key?.toString());
+  async handle(@Req() request: McpRequest, @Res() reply: FastifyReply): Promise<void> {
+    const { raw, query, method, headers, body } = request;
+    const caller = this.access.callerOf(request);
     const tools = query.tools?.toString().toLowerCase() ?? 'all';
     if (tools !== 'all' && tools !== 'core')
       throw new OrchestratorError('invalid_input', '`tools` must be core or all.', 'Correct the URL.');

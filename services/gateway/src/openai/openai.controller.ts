@@ -1,7 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import { Controller, Get, Param, Post, Req, Res } from '@nestjs/common';
 import { Bus, reportProblem, ServiceContext } from '@orchestrator/common';
-import { completionRequestSchema, OrchestratorError, parseInput, procedures, product } from '@orchestrator/proto';
+import {
+  completionRequestSchema,
+  callerKey,
+  limits,
+  tooManyRuns,
+  OrchestratorError,
+  parseInput,
+  procedures,
+  product,
+} from '@orchestrator/proto';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { Access } from '../access/access.ts';
 import { EventHub } from '../events/event-hub.ts';
@@ -18,6 +27,8 @@ interface ListedModel {
 /** OpenAI's API, for the owner and for clients with a key. */
 @Controller('v1')
 export class OpenAiController {
+  private readonly underWay = new Map<string, Set<object>>();
+
   constructor(
     private readonly context: ServiceContext,
     private readonly access: Access,
@@ -27,7 +38,7 @@ export class OpenAiController {
 
   @Get('models')
   async models(@Req() request: FastifyRequest): Promise<{ object: 'list'; data: ListedModel[] }> {
-    const caller = await this.access.requireKey(request.raw);
+    const caller = this.access.callerOf(request);
     const { backends, specialists } = await this.bus.call(procedures.catalog, {}, { caller });
     const ready = backends.filter((backend) => backend.ready);
     const ids = [
@@ -60,9 +71,10 @@ export class OpenAiController {
   }
 
   @Post('chat/completions')
-  async complete(@Req() { raw, body }: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
-    const caller = await this.access.requireKey(raw);
-    const request = parseInput({ name: 'A chat completion', input: completionRequestSchema }, body);
+  async complete(@Req() incoming: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
+    const caller = this.access.callerOf(incoming);
+    const request = parseInput({ name: 'A chat completion', input: completionRequestSchema }, incoming.body);
+    if (caller.role !== 'owner') this.countUntilClosed(callerKey(caller), reply);
     const runId = randomUUID();
     const head = { id: `chatcmpl-${runId}`, created: Math.floor(Date.now() / 1000), model: request.model };
     const writer = request.stream
@@ -84,6 +96,17 @@ export class OpenAiController {
     } catch (error) {
       if (!hangUp.signal.aborted && !writer.failInStream(reportProblem(this.context.log, error))) throw error;
     }
+  }
+
+  /** A plain completion is not stored as a run, so it is counted here. */
+  private countUntilClosed(caller: string, { raw: response }: FastifyReply): void {
+    const open = this.underWay.get(caller) ?? new Set();
+    if (open.size >= limits.activeRuns) throw tooManyRuns();
+    if (response.closed) return;
+    this.underWay.set(caller, open.add(response));
+    response.once('close', () => {
+      if (open.delete(response) && open.size === 0) this.underWay.delete(caller);
+    });
   }
 }
 

@@ -12,11 +12,14 @@ import {
   procedures,
   store,
 } from '@orchestrator/proto';
+import { AccessRequests } from '../access/access-requests.ts';
 import { ClientKeys } from '../access/client-keys.ts';
+import { OwnerToken } from '../access/owner-token.ts';
 import { Approvals } from '../approvals/approvals.ts';
 import { AuditLog } from '../approvals/audit-log.ts';
 import { FolderRequests } from '../approvals/folder-requests.ts';
 import { GatewayOptions } from '../gateway-options.ts';
+import { LanDoor } from '../http/lan-door.ts';
 import { Logos } from '../late/logos.ts';
 import { EnginesByName } from '../models/engines-by-name.ts';
 import { ModelListings } from '../models/model-listings.ts';
@@ -90,12 +93,21 @@ export class Dispatcher {
     pull_late_infer: ({ model }, { caller }) => this.byName.compile(model, caller),
     delete_late_infer: ({ model }, { caller }) => this.byName.deleteCompiled(model, caller),
     list_audit: ({ limit, before }) => this.audit.list(limit, before),
+    get_access: () => this.access.state(),
+    set_listen_host: ({ host }) => this.access.listenOn(host),
+    admit_guest: ({ address }) => this.access.admit(address),
+    dismiss_guest: ({ address }) => this.access.dismiss(address),
+    rotate_token: async () => ({ token: await this.ownerToken.rotate() }),
     list_client_keys: () => this.keys.list(),
     update_client_key: ({ name, asks_itself }) => this.keys.update(name, asks_itself),
     revoke_client_key: ({ name }) => this.keys.revoke(name),
     create_client_key: async ({ name, asks_itself }) => {
       const made = await this.keys.create(name, asks_itself);
-      return { ...made, mcpUrl: `${this.options.mcpUrl}/${made.key}` };
+      return {
+        ...made,
+        mcpUrl: `${this.options.mcpUrl}/${made.key}`,
+        lanMcpUrl: this.lan.origin && `${this.lan.origin}/mcp/${made.key}`,
+      };
     },
   };
 
@@ -109,6 +121,9 @@ export class Dispatcher {
     private readonly listings: ModelListings,
     private readonly models: ModelRequests,
     private readonly byName: EnginesByName,
+    private readonly access: AccessRequests,
+    private readonly ownerToken: OwnerToken,
+    private readonly lan: LanDoor,
     private readonly audit: AuditLog,
     private readonly keys: ClientKeys,
     private readonly settings: Settings,

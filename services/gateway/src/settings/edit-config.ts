@@ -3,7 +3,7 @@ import { Document, isMap, parseDocument, type Scalar, type YAMLMap } from 'yaml'
 
 /** The config's text with a backend added, or its own settings brought up to date. Comments and other settings stay. */
 export function withBackend(text: string, { backend, engine, model, port, ...serve }: Serving): string {
-  return edited(text, (backends, document) => {
+  return edited(text, 'backends', (backends, document) => {
     const type = engine === 'lmstudio' ? { type: 'openai', local: true } : { type: engine };
     const entry = { ...type, model, baseUrl: `http://127.0.0.1:${String(port)}/v1`, serve };
     const known = backends.get(backend, true);
@@ -13,24 +13,28 @@ export function withBackend(text: string, { backend, engine, model, port, ...ser
 }
 
 export function withoutBackends(text: string, ids: string[]): string {
-  return edited(text, (backends) => {
+  return edited(text, 'backends', (backends) => {
     for (const id of ids) backends.delete(id);
   });
 }
 
-function edited(text: string, edit: (backends: YAMLMap, document: Document) => void): string {
+export function withListenHost(text: string, host: string): string {
+  return edited(text, 'mcp', (mcp, document) => update(mcp, { listen_host: host }, document));
+}
+
+function edited(text: string, name: string, edit: (section: YAMLMap, document: Document) => void): string {
   const document: Document = parseDocument(text, { merge: true });
   if (document.errors.length > 0)
     throw new OrchestratorError('conflict', 'The config is not valid YAML, so it cannot be saved.', 'Mend it first.');
   if (!isMap(document.contents)) document.contents = new Document({}).contents;
   const root = document.contents as YAMLMap;
-  const key = keyLike(root, 'backends');
+  const key = keyLike(root, name);
   if (!isMap(root.get(key, true))) {
     if ((document.toJS() as Record<string, unknown>)[key])
       throw new OrchestratorError(
         'conflict',
-        'The config takes its backends from an alias, so none can be added.',
-        'Write them out under `backends:`.',
+        `The config takes \`${name}\` from an alias, so it cannot be changed.`,
+        'Write it out there.',
       );
     // The comments under an empty key belong to its empty value.
     const { commentBefore, comment } = (root.get(key, true) ?? {}) as Partial<Scalar>;
@@ -41,9 +45,9 @@ function edited(text: string, edit: (backends: YAMLMap, document: Document) => v
       }),
     );
   }
-  const backends = root.get(key, true) as unknown as YAMLMap;
-  if (backends.items.length === 0) backends.flow = false;
-  edit(backends, document);
+  const section = root.get(key, true) as unknown as YAMLMap;
+  if (section.items.length === 0) section.flow = false;
+  edit(section, document);
   return document.toString({
     lineWidth: 0,
     flowCollectionPadding: /[[{] \S/.test(text),

@@ -1,4 +1,5 @@
 // What a command needs to read the settings as the gateway does, without starting it.
+export * from './access-settings.ts';
 export * from './discovery.ts';
 export * from './first-config.ts';
 export * from './hub-settings.ts';

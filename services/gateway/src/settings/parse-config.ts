@@ -5,7 +5,6 @@ import {
   foldKey,
   foldName,
   graphFaults,
-  isLoopback,
   isMapping,
   stepsOf,
   toolPacks,
@@ -55,10 +54,7 @@ export function parseConfig(file: string, text: string, variables: Environment):
     ...unknownNames(config).map((path) => source.at(path, 'names no backend or specialist, and is ignored')),
   );
   warnings.push(...unusableParts(config).map(([path, why]) => source.at(path, why)));
-  const listenHost = config.mcp?.listenHost;
-  if (listenHost && !isLoopback(`http://${listenHost}`)) {
-    warnings.push(source.at(['mcp', 'listen_host'], 'is ignored: this version listens on 127.0.0.1 only'));
-  }
+
   return { config, errors: [], warnings };
 }
 

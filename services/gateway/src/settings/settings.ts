@@ -12,6 +12,7 @@ import {
 } from '@orchestrator/common';
 import { type Config, configSchema, type ConfigStatus, OrchestratorError, type Shares } from '@orchestrator/proto';
 import { GatewayOptions } from '../gateway-options.ts';
+import { type AccessSettings, accessSettingsOf, allShut } from './access-settings.ts';
 import { parseConfig } from './parse-config.ts';
 import { readAllowlist, readConfig, readVariables } from './settings-files.ts';
 import { sharesOf } from './shares.ts';
@@ -29,6 +30,7 @@ export class Settings implements OnApplicationBootstrap, OnModuleDestroy {
   status: ConfigStatus;
   /** The last good one. */
   config: Config | undefined;
+  access: AccessSettings = allShut;
   private settling: NodeJS.Timeout | undefined;
 
   constructor(
@@ -108,6 +110,8 @@ export class Settings implements OnApplicationBootstrap, OnModuleDestroy {
       const { config, errors, warnings } = readConfig(layout, variables);
       Object.assign(status, { errors, warnings });
       this.config = config ?? this.config;
+      this.access = accessSettingsOf(this.config, variables, layout.homeDir, this.options.doors.mcpOnly);
+      status.errors.push(...this.access.problems);
       if (this.config) this.shares = sharesOf(this.config, variables, readAllowlist(layout, status.warnings));
     } catch (cause) {
       const { error, nextStep } = reportProblem(log, cause);

@@ -63,6 +63,7 @@ export function sharesOf(config: Config, variables: Environment, allowlist: stri
         parallel: team?.parallel ?? 4,
         gitTrail: team?.gitTrail ?? false,
       },
+      cloudTokensPerDay: config.mcp?.cloudTokensPerDay ?? 1_000_000,
       budget: {
         turns: budget?.turns ?? 600,
         tokens: budget?.tokens ?? 3_000_000,

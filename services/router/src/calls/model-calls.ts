@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
-import { Bus, traced } from '@orchestrator/common';
+import { Bus, SettingsFeed, traced } from '@orchestrator/common';
 import { type ChatMessage, type ModelAddress, OrchestratorError } from '@orchestrator/proto';
 import type { ChatRequest, EmbedRequest } from '../adapters/adapter.ts';
 import { Refusal } from '../adapters/refusal.ts';
@@ -9,6 +9,7 @@ import { Backends } from '../backends/backends.ts';
 import { backendFailure, explainFailure } from '../backends/failures.ts';
 import type { TextSink } from '../replies/inline-reasoning.ts';
 import { type Completion, readReply } from '../replies/read-reply.ts';
+import { requireCloudBudget } from './cloud-budget.ts';
 import { leaseModel } from './model-lease.ts';
 import { plainTurns, refusesRoles } from './plain-turns.ts';
 import { Slots } from './slots.ts';
@@ -40,6 +41,7 @@ export class ModelCalls {
   constructor(
     private readonly backends: Backends,
     private readonly bus: Bus,
+    private readonly settings: SettingsFeed<'router'>,
     private readonly slots: Slots,
     private readonly ledger: UsageLedger,
   ) {
@@ -77,7 +79,9 @@ export class ModelCalls {
     call: (backend: Backend, model: string, address: ModelAddress | undefined) => Promise<Result>,
   ): Promise<Result | undefined> {
     const backend = await this.backends.get(id);
-    const { maxConcurrent } = backend.settings;
+    const { maxConcurrent, local, discovered } = backend.settings;
+    if (!local && !discovered && terms.caller !== 'owner')
+      await requireCloudBudget(this.ledger, terms.caller, await this.settings.current());
     const release = maxConcurrent ? await this.slots.take(id, maxConcurrent, request.signal, terms.onQueue) : undefined;
     let lease: Awaited<ReturnType<typeof leaseModel>>;
     try {

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { nobody, replicaId } from '@orchestrator/common';
 import { Database } from '@orchestrator/common/database';
-import { type Caller, maySee, OrchestratorError } from '@orchestrator/proto';
+import { type Caller, callerKey, limits, maySee, OrchestratorError, tooManyRuns } from '@orchestrator/proto';
 import type { Exchange } from '../agent/transcript.ts';
 import type { Prisma, PrismaClient, Run, Step, Thread } from '../generated/client.ts';
 import type { Plan } from '../strategies/plan.ts';
@@ -42,6 +42,12 @@ export async function addToLog(db: PrismaClient, runId: string, entries: Entry[]
       data: { runId, at, type: happening.type, body: JSON.stringify(happening) },
       select: { id: true },
     });
+}
+
+export async function requireRoomForRun(db: PrismaClient, caller: Caller): Promise<void> {
+  if (caller.role === 'owner') return;
+  const where = { status: { in: ['queued' as const, 'running' as const] }, thread: { createdBy: callerKey(caller) } };
+  if ((await db.run.count({ where })) >= limits.activeRuns) throw tooManyRuns();
 }
 
 export function interruptionsOf({ attempt, resumes }: Run): number {
@@ -160,6 +166,7 @@ export class RunStore {
       });
       const { added, status, plan, stopRequested = false } = (known && add(known)) ?? {};
       if (!known || !added || !status) return undefined;
+      if (plan) await requireRoomForRun(db, callerOf(plan));
       await db.step.createMany({ data: added });
       const resumes = status === 'queued';
       const change = resumes ? 'resumed' : status === known.status ? undefined : status;

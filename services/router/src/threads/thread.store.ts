@@ -4,7 +4,14 @@ import { Database } from '@orchestrator/common/database';
 import { type Caller, callerKey, limits, maySee, OrchestratorError } from '@orchestrator/proto';
 import type { Prisma, PrismaClient, Run, Thread } from '../generated/client.ts';
 import { dated, happeningsOf } from '../runs/journal.ts';
-import { addToLog, type ClaimedRun, historyBefore, inOrder, type RunWithSteps } from '../runs/run.store.ts';
+import {
+  addToLog,
+  type ClaimedRun,
+  historyBefore,
+  inOrder,
+  requireRoomForRun,
+  type RunWithSteps,
+} from '../runs/run.store.ts';
 import { newThread, type NewTurn, rowsFor, type StoredTurn } from './new-turn.ts';
 
 export interface ThreadPage {
@@ -61,6 +68,7 @@ export class ThreadStore {
       if (Date.now() > turn.notAfter) {
         throw new OrchestratorError('unavailable', 'The router was too busy to take the message.', 'Send it again.');
       }
+      await requireRoomForRun(db, caller);
       const known = turn.threadId === undefined ? undefined : await visibleThread(db, turn.threadId, caller);
       const { thread, run } = rowsFor(turn, known ?? newThread(turn, caller));
       if (run.status === 'running') await begin({ run, history: await historyBefore(db, run), thread });

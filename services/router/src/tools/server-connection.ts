@@ -3,7 +3,7 @@ import { SSEClientTransport } from '@modelcontextprotocol/sdk/client/sse.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { type CallToolResult, ErrorCode, McpError, type Tool } from '@modelcontextprotocol/sdk/types.js';
-import type { Bus } from '@orchestrator/common';
+import { type Bus, withoutValues } from '@orchestrator/common';
 import { OrchestratorError, product, type ToolServer } from '@orchestrator/proto';
 import { networkCode } from '../backends/failures.ts';
 import { BusTransport } from './bus-transport.ts';
@@ -96,7 +96,7 @@ export class ServerConnection {
       const isAway = cause instanceof OrchestratorError && cause.problem.code === 'unavailable';
       throw new OrchestratorError(
         'backend_failed',
-        `The tool server ${this.name} failed: ${(networkCode(cause) ?? (cause as Error).message).slice(0, 500).replace(/\.$/, '')}.`,
+        `The tool server ${this.name} failed: ${(networkCode(cause) ?? withoutValues((cause as Error).message, [...Object.values(this.settings.headers ?? {}), this.settings.url])).slice(0, 500).replace(/\.$/, '')}.`,
         isAway
           ? 'Under docker compose, run `npm run cli -- host`.'
           : `Check toolServers.${this.name} in agents.config.yaml.`,

@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { collectorOf, requireCollector } from '@orchestrator/common';
+import { operations } from '@orchestrator/proto';
 import { howToGetNats, installedNats } from '../../bus/find-nats.ts';
 import { requireFreePort } from '../../launcher/free-port.ts';
 import { type Finding, fromError, ok, problem, warning } from '../findings.ts';
@@ -53,4 +54,13 @@ export async function traces({ variables }: Subject): Promise<Finding> {
   if (!collector) return ok('Off.');
   await requireCollector(collector, collectorPatienceMs);
   return ok(`The collector at ${collector.origin} takes them.`);
+}
+
+export async function access({ live }: Subject): Promise<Finding | Finding[]> {
+  if (!live) return [];
+  const { lanOrigin, problems } = await live.client.call(operations.get_access, {});
+  // Those of the settings are reported with the config.
+  const others = problems.filter((text) => !live.agents.config?.errors.includes(text));
+  if (others.length > 0) return others.map((text) => problem(text, 'See docs/security.md for the settings.'));
+  return ok(lanOrigin ? `Other computers can reach ${lanOrigin}.` : 'Only this computer can reach it.');
 }

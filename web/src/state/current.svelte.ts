@@ -1,10 +1,10 @@
 import { type Problem, toProblem } from '@orchestrator/proto';
 import { untrack } from 'svelte';
-import { chat } from '../state/chat.svelte.ts';
+import { chat } from './chat.svelte.ts';
 
 const paceMs = 200;
 
-/** An answer that is asked for again whenever a run may have moved on: one request at a time, however busy the run. */
+/** An answer that is asked for again whenever something may have changed: one request at a time, however busy the stack. */
 export class Current<Value> {
   value = $state.raw<Value>();
   failure = $state.raw<Problem>();
