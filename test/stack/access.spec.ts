@@ -149,9 +149,9 @@ describe('limits', () => {
     const threads = tries.flatMap((one) => (one.status === 'fulfilled' ? [one.value] : []));
     expect(threads).toHaveLength(limits.activeRuns);
 
-    await client.call('cancel_run', { run_id: threads.pop()!.lastRunId! });
+    await client.call('cancel_run', { run_id: threads.pop()!.lastRunId });
     threads.push(await eventually(start));
-    for (const { lastRunId } of threads) await client.call('cancel_run', { run_id: lastRunId! });
+    for (const { lastRunId } of threads) await client.call('cancel_run', { run_id: lastRunId });
   });
 
   test('a client has 16 completions at once', async () => {

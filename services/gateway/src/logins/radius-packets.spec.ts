@@ -46,8 +46,8 @@ test('no changed or cut reply is believed', () => {
   }
 });
 
-test('any attributes from a holder of the secret are read without an error, and a reject stays one', () => {
-  fc.assert(
+test('any attributes from a holder of the secret are read without an error, and a reject stays one', async () => {
+  await fc.assert(
     fc.property(fc.uint8Array({ maxLength: 300 }), (bytes) => {
       expect(read(reply(3, Buffer.from(bytes))) ?? { accepted: false }).toMatchObject({ accepted: false });
     }),
