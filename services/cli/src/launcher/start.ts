@@ -8,6 +8,7 @@ import type { Setup } from '../setup.ts';
 import { makeFolders, makeSecrets } from '../state/prepare-state.ts';
 import { lockStack, runningStack } from '../state/stack-lock.ts';
 import { requireFreePort, requireListenHost } from './free-port.ts';
+import { onStopRequest } from './stop-request.ts';
 
 const stackCheckMs = 500;
 
@@ -33,11 +34,12 @@ export async function start(setup: Setup): Promise<void> {
   const log = await openLog(setup);
   const bus = new NatsSupervisor(await findNats(setup), layout, log);
   const running: RunningService[] = [];
-  exitOnSignal(async () => {
+  const exit = exitOnSignal(async () => {
     bus.letEnd();
     for (const service of running.toReversed()) await service.stop();
     await bus.stop();
   });
+  onStopRequest(layout, exit);
   await bus.start();
   const workers = serviceNames.filter((name) => name !== 'gateway');
   running.push(...(await Promise.all(workers.map((name) => launchService(name, setup, log)))));

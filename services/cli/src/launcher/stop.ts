@@ -3,6 +3,7 @@ import { OrchestratorError } from '@orchestrator/proto';
 import { endOrphanedBus } from '../bus/nats-supervisor.ts';
 import type { Setup } from '../setup.ts';
 import { runningStack } from '../state/stack-lock.ts';
+import { askToStop } from './stop-request.ts';
 
 const graceMs = 10_000;
 
@@ -16,7 +17,7 @@ export async function stop({ layout }: Setup): Promise<void> {
     );
   }
   if (stack) {
-    process.kill(stack.pid, 'SIGTERM');
+    askToStop(layout, stack.pid);
     const killAt = Date.now() + graceMs;
     while (runningStack(layout)?.pid === stack.pid) {
       if (Date.now() > killAt) process.kill(stack.pid, 'SIGKILL');
