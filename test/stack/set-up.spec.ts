@@ -1,4 +1,6 @@
+import { once } from 'node:events';
 import { chmodSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect, test } from '@jest/globals';
 import { parse } from 'yaml';
@@ -114,4 +116,22 @@ test('doctor reports settings that would stop any other command, in plain text w
   expect(text.output).toMatch(/^problem +config +agents.config.yaml:3: .*\n +Next: Correct that line/m);
   expect(text.output).toMatch(/^problem +traces +OTEL_EXPORTER_OTLP_ENDPOINT is not an http/m);
   expect(badPort.linesOf('settings')).toEqual(matching(/^problem: .*"eighty".* > Give a port/));
+});
+
+test("doctor asks Docker what it is, and reads Docker Desktop's switch", async () => {
+  stack = await Stack.prepare();
+  expect((await doctor()).linesOf('docker')).toEqual(matching(/^ok: It does not answer/));
+
+  const info = { ServerVersion: '28.1.1', OperatingSystem: 'Docker Desktop', OSType: 'linux', KernelVersion: '6' };
+  await using docker = createServer((_, response) => response.end(JSON.stringify(info)));
+  await once(docker.listen(join(stack.home, 'docker.sock')), 'listening');
+  const settings = join(stack.home, '.docker', 'desktop');
+  mkdirSync(settings, { recursive: true });
+  for (const [HostNetworkingEnabled, line] of [
+    [false, /^warning: .*is off.* > .*Enable host networking/],
+    [true, /^ok: Host networking is on/],
+  ] as const) {
+    writeFileSync(join(settings, 'settings-store.json'), JSON.stringify({ HostNetworkingEnabled }));
+    expect((await doctor()).linesOf('docker').slice(0, 2)).toEqual(matching(/^ok: Version 28\.1\.1/, line));
+  }
 });

@@ -3,6 +3,7 @@ import { revealed } from '@orchestrator/proto';
 import type { Setup } from '../setup.ts';
 import { backends } from './checks/backends.ts';
 import { configFile, hubToken, names, tools } from './checks/config.ts';
+import { docker } from './checks/docker.ts';
 import { grantedFolders, modelStore, stateFolder } from './checks/folders.ts';
 import { engines, hardware, sandbox } from './checks/machine.ts';
 import { access, natsServer, node, port, services, traces } from './checks/stack.ts';
@@ -27,6 +28,7 @@ const checks: Record<string, Check> = {
   hardware,
   store: modelStore,
   engines,
+  docker,
   sandbox,
   folders: grantedFolders,
   'hub-token': hubToken,

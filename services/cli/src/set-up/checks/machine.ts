@@ -1,13 +1,24 @@
 import { chooseSandbox } from '@orchestrator/engine-manager/choose-sandbox';
 import { findProgram } from '@orchestrator/engine-manager/find-program';
 import { readHardware } from '@orchestrator/engine-manager/hardware';
-import { engineKindSchema, engineTitles, operations, sizeInWords } from '@orchestrator/proto';
+import { engineKindSchema, engineTitles, type Hardware, operations, sizeInWords } from '@orchestrator/proto';
 import { type Finding, fromReason, ok, problem, warning } from '../findings.ts';
 import type { Subject } from '../subject.ts';
 
-export async function hardware({ live }: Subject): Promise<Finding[]> {
-  const { gpus, ramMiB, cpuCount, notes, constrained } = await (live?.client.call(operations.list_hardware, {}) ??
-    readHardware({ inContainer: false }));
+const readings = new WeakMap<Subject, Promise<Hardware>>();
+
+/** Read once, for the checks that need it. */
+export function hardwareOf(subject: Subject): Promise<Hardware> {
+  const reading =
+    readings.get(subject) ??
+    subject.live?.client.call(operations.list_hardware, {}) ??
+    readHardware({ inContainer: false });
+  readings.set(subject, reading);
+  return reading;
+}
+
+export async function hardware(subject: Subject): Promise<Finding[]> {
+  const { gpus, ramMiB, cpuCount, notes, constrained } = await hardwareOf(subject);
   const cards = gpus.map(({ name, vramMiB }) => `${name} with ${sizeInWords(vramMiB)}, `).join('');
   // Without a GPU, the last note only says so.
   const [troubles, verdict] = constrained ? [notes.slice(0, -1), notes.slice(-1)] : [notes, []];
