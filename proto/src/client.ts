@@ -64,7 +64,7 @@ export class Client {
       throw new OrchestratorError(
         'unavailable',
         `The orchestrator does not answer at ${this.#origin}.`,
-        'Start it with `npm start` or `docker compose up`.',
+        'Start it with `agent-orchestrator start`, or in a checkout with `npm start` or `docker compose up`.',
       );
     });
     if (!response.ok) throw OrchestratorError.from((await response.json()) as Problem);

@@ -13,7 +13,7 @@ import { readSetup, type Setup } from './setup.ts';
 // The SQLite driver crashes the process on an older Node, with no message.
 if (Number.parseInt(process.versions.node) < 24) {
   console.error(
-    `This is Node ${process.version}. Use \`npm start\` or \`npm run cli\`, which bring their own Node 24.`,
+    `This is Node ${process.version}. Use \`agent-orchestrator\`, or \`npm run cli\` in a checkout: they bring their own Node 24.`,
   );
   process.exit(1);
 }

@@ -41,7 +41,7 @@ export class BorrowedStack {
     throw new OrchestratorError(
       'unavailable',
       'Agent Orchestrator could not be started.',
-      failure?.trim() || 'Run `npm start` to see why.',
+      failure?.trim() || `Run ${this.layout.command('start')} to see why.`,
     );
   }
 

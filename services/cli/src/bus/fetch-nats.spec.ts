@@ -7,8 +7,9 @@ import type { AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test } from '@jest/globals';
-import { fromOfficialRelease, releaseName } from './fetch-nats.ts';
+import { fromOfficialRelease, releaseNameFor } from './fetch-nats.ts';
 
+const releaseName = releaseNameFor(process);
 const root = mkdtempSync(join(tmpdir(), 'release-'));
 mkdirSync(join(root, releaseName));
 writeFileSync(join(root, releaseName, 'nats-server'), 'the program');

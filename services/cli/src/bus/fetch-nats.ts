@@ -3,14 +3,23 @@ import { hash } from 'node:crypto';
 import { mkdir, readdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import { unpack } from '@orchestrator/model-downloader/unpack';
 
 const run = promisify(execFile);
-const isWindows = process.platform === 'win32';
 const version = 'v2.12.2';
 const releaseUrl = `https://github.com/nats-io/nats-server/releases/download/${version}`;
 
-export const releaseName = `nats-server-${version}-${isWindows ? 'windows' : process.platform}-${process.arch === 'x64' ? 'amd64' : process.arch}`;
-export const natsFileName = isWindows ? 'nats-server.exe' : 'nats-server';
+interface System {
+  platform: NodeJS.Platform;
+  arch: string;
+}
+
+export function releaseNameFor({ platform, arch }: System): string {
+  return `nats-server-${version}-${platform === 'win32' ? 'windows' : platform}-${arch === 'x64' ? 'amd64' : arch}`;
+}
+
+const fileNameFor = ({ platform }: System): string => (platform === 'win32' ? 'nats-server.exe' : 'nats-server');
+export const natsFileName = fileNameFor(process);
 
 /** Unpacks the Debian or Ubuntu package into `dir`, without root and without touching the system's package lists. */
 export async function fromDebianPackage(dir: string): Promise<string> {
@@ -26,8 +35,13 @@ export async function fromDebianPackage(dir: string): Promise<string> {
 }
 
 /** Unpacks the official release into `dir`, after checking it against its published SHA-256. */
-export async function fromOfficialRelease(dir: string, baseUrl: string = releaseUrl): Promise<string> {
-  const archive = releaseName + (isWindows ? '.zip' : '.tar.gz');
+export async function fromOfficialRelease(
+  dir: string,
+  baseUrl: string = releaseUrl,
+  system: System = process,
+): Promise<string> {
+  const releaseName = releaseNameFor(system);
+  const archive = releaseName + (system.platform === 'win32' ? '.zip' : '.tar.gz');
   const [sums, bytes] = await Promise.all([get(`${baseUrl}/SHA256SUMS`), get(`${baseUrl}/${archive}`)]);
   if (
     !sums
@@ -38,15 +52,14 @@ export async function fromOfficialRelease(dir: string, baseUrl: string = release
     throw new Error(`${archive} does not match its published SHA-256`);
   }
   await writeFile(join(dir, archive), bytes);
-  // The tar that comes with Windows also reads zip.
-  await run(isWindows ? join(process.env.SystemRoot ?? '', 'System32', 'tar.exe') : 'tar', ['-xf', archive], {
-    cwd: dir,
-  });
-  return join(dir, releaseName, natsFileName);
+  await unpack(join(dir, archive), archive, dir, new AbortController().signal);
+  return join(dir, releaseName, fileNameFor(system));
 }
 
 async function get(url: string): Promise<Buffer> {
-  const response = await fetch(url);
+  const response = await fetch(url).catch((cause: unknown) => {
+    throw new Error(`${url} cannot be reached`, { cause });
+  });
   if (!response.ok) throw new Error(`${url} answered ${String(response.status)}`);
   return Buffer.from(await response.arrayBuffer());
 }

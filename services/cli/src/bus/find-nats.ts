@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { chmod, mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { OrchestratorError } from '@orchestrator/proto';
 import which from 'which';
 import type { Setup } from '../setup.ts';
@@ -9,7 +9,7 @@ import { fromDebianPackage, fromOfficialRelease, natsFileName } from './fetch-na
 export const howToGetNats =
   'Install version 2.9 or later from https://nats.io/download on your PATH, or name it in AGENT_ORCHESTRATOR_NATS_SERVER.';
 
-const cachedNats = ({ layout }: Setup): string => join(layout.installDir, '.cache', natsFileName);
+const cachedNats = ({ layout }: Setup): string => join(layout.cacheDir, natsFileName);
 
 /** The one that is installed, or else a download into our cache. */
 export async function findNats(setup: Setup): Promise<string> {
@@ -20,10 +20,11 @@ export async function findNats(setup: Setup): Promise<string> {
   return cached;
 }
 
-/** A setting, then PATH, then our cache. */
+/** A setting, then an archive's own, then PATH, then our cache. */
 export async function installedNats(setup: Setup): Promise<string | undefined> {
   const named = setup.variables.AGENT_ORCHESTRATOR_NATS_SERVER;
-  const found = await which(named ?? 'nats-server', { nothrow: true });
+  const path = [setup.layout.runtimeDir, process.env.PATH].filter(Boolean).join(delimiter);
+  const found = await which(named ?? 'nats-server', { path, nothrow: true });
   if (found) return found;
   if (named) {
     throw new OrchestratorError(

@@ -40,8 +40,8 @@ export async function init({ layout, variables }: Setup, json: boolean): Promise
     })),
     nextSteps: [
       ...adviceOn(config, running),
-      ...(runningStack(layout) ? [] : ['Start with `npm start`, which prints the link to the GUI.']),
-      'Check the set-up with `npm run cli -- doctor`.',
+      ...(runningStack(layout) ? [] : [`Start with ${layout.command('start')}, which prints the link to the GUI.`]),
+      `Check the set-up with ${layout.command('doctor')}.`,
     ],
   };
   console.log(json ? JSON.stringify(report, null, 2) : revealed(inWords(report, candidates.length > 0)));

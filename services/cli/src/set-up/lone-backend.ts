@@ -12,7 +12,11 @@ export function loneBackend(settings: BackendSettings, layout: Layout): Backend 
   return new Backend(settings, {
     dataDir: layout.serviceDir('router'),
     get bus(): never {
-      throw new OrchestratorError('unavailable', `${settings.id} needs the stack.`, 'Start it with `npm start`.');
+      throw new OrchestratorError(
+        'unavailable',
+        `${settings.id} needs the stack.`,
+        `Start it with ${layout.command('start')}.`,
+      );
     },
   });
 }

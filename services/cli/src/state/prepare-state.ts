@@ -26,7 +26,7 @@ export function stateFolders(layout: Layout): string[] {
 }
 
 export function makeFolders(layout: Layout): void {
-  for (const folder of stateFolders(layout)) mkdirSync(folder, { recursive: true, mode: 0o700 });
+  for (const folder of [layout.homeDir, ...stateFolders(layout)]) mkdirSync(folder, { recursive: true, mode: 0o700 });
 }
 
 /** Makes the secrets that are missing and keeps the rest, so it is safe beside services that are running. */

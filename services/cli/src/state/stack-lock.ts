@@ -76,7 +76,7 @@ export function lockHost(layout: Layout): void {
 export function requireStack(layout: Layout): StackRecord {
   const stack = runningStack(layout);
   if (!stack)
-    throw new OrchestratorError('unavailable', 'Agent Orchestrator is not running.', 'Start it with `npm start`.');
+    throw new OrchestratorError('unavailable', 'Agent Orchestrator is not running.', `Start it with ${layout.command('start')}.`);
   return stack;
 }
 
@@ -88,6 +88,6 @@ export function alreadyRunning(layout: Layout, stack: StackRecord | undefined): 
   return new OrchestratorError(
     'conflict',
     `Agent Orchestrator is already running${where}.`,
-    `${stack?.mcpOnly ? 'Use it' : `Open it and sign in with the token in ${layout.tokenFile}`}, or stop it with \`${compose ? 'docker compose down' : 'npm run gui:stop'}\`.`,
+    `${stack?.mcpOnly ? 'Use it' : `Open it and sign in with the token in ${layout.tokenFile}`}, or stop it with ${compose ? '`docker compose down`' : layout.command('stop')}.`,
   );
 }

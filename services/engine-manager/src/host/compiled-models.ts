@@ -1,7 +1,7 @@
 import { existsSync, globSync, statSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { userDataDir } from '@orchestrator/common/disk';
 import { readSettingsFile } from '@orchestrator/common';
 import { type CompiledModel, isMapping, MiB, parseJson } from '@orchestrator/proto';
 
@@ -11,11 +11,7 @@ export class CompiledModels {
   private readonly downloadsDir: string;
 
   constructor(variables: Record<string, string | undefined>) {
-    const byPlatform: Partial<Record<string, string>> = {
-      darwin: join(homedir(), 'Library', 'Application Support'),
-      win32: process.env.LOCALAPPDATA,
-    };
-    const data = byPlatform[process.platform] ?? process.env.XDG_DATA_HOME ?? join(homedir(), '.local', 'share');
+    const data = userDataDir(process.env);
     this.compiledDir = variables.LATE_COMPILED_DIR ?? join(data, 'late', 'compiled');
     this.downloadsDir = variables.LATE_HF_HOME ?? join(data, 'late', 'hf');
   }

@@ -14,16 +14,23 @@ const names: Partial<Record<EngineKind, string>> = {
 /** From a variable that names it, a bundle, PATH, or the newest build that we have fetched, in that order. */
 export function findProgram(
   engine: EngineKind,
-  { installDir, enginesDir }: Layout,
+  { runtimeDir, enginesDir }: Layout,
   variables: Record<string, string | undefined>,
 ): string | undefined {
   const name = names[engine];
   if (!name) return undefined;
   const { AGENT_ORCHESTRATOR_BUNDLE_BIN: bundle, AGENT_ORCHESTRATOR_LATE_INFER: lateInfer } = variables;
-  const fetched = globSync(`[^.]*/**/${name}{,.exe}`, { cwd: join(enginesDir, engine) })
-    .sort((a, b) => b.localeCompare(a, 'en', { numeric: true }))
-    .map((path) => dirname(join(enginesDir, engine, path)));
-  const path = [bundle, join(installDir, 'runtime', 'bin'), process.env.PATH, ...fetched]
+  const buildsIn = (folder: string, pattern: string): string[] =>
+    globSync(`${pattern}/${name}{,.exe}`, { cwd: join(folder, engine) })
+      .sort((a, b) => b.localeCompare(a, 'en', { numeric: true }))
+      .map((path) => dirname(join(folder, engine, path)));
+  const path = [
+    bundle,
+    runtimeDir,
+    ...buildsIn(runtimeDir, '**'),
+    process.env.PATH,
+    ...buildsIn(enginesDir, '[^.]*/**'),
+  ]
     .filter(Boolean)
     .join(delimiter);
   return which.sync((engine === 'lateinfer' && lateInfer) || name, { path, nothrow: true }) ?? undefined;

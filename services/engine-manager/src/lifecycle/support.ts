@@ -15,7 +15,8 @@ export interface Findings {
 
 const howToInstall: Partial<Record<EngineKind, string>> = {
   vllm: 'Install the vLLM build for your GPU, or Docker.',
-  lateinfer: 'Build it from a Late checkout with `npm run infer:build`.',
+  lateinfer:
+    'Build it from a Late checkout (`npm run infer:build` in ours), or name it in AGENT_ORCHESTRATOR_LATE_INFER.',
 };
 
 /** How an engine would run: as a program that is there, an image that is there, a fetched build, or a pulled image. */

@@ -1,4 +1,4 @@
-import { join, sep } from 'node:path';
+import { basename, dirname, join, sep } from 'node:path';
 import type { Layout } from '@orchestrator/common/disk';
 import { OrchestratorError } from '@orchestrator/proto';
 import { contains, realPath } from './confine.ts';
@@ -47,7 +47,9 @@ export class OffLimits {
     // Both where a link is and where it leads.
     const places = (...paths: (string | undefined)[]): string[] =>
       paths.flatMap((path) => (path ? [path, realPath(path) ?? path] : []));
-    this.always = places(stateDir, hostStateDir, configFile, envFile, advertiseDir, enginesDir).map(folded);
+    // npm puts the Node and the addons that an installed copy runs beside it.
+    const packages = basename(dirname(installDir)) === 'node_modules' ? dirname(installDir) : undefined;
+    this.always = places(packages, stateDir, hostStateDir, configFile, envFile, advertiseDir, enginesDir).map(folded);
     this.checkouts = places(installDir, hostHomeDir).map(folded);
   }
 

@@ -61,7 +61,7 @@ export function findCursorSdk(dataDir: string): () => CursorSdk {
   } catch {
     throw backendFailure(
       "Cursor's SDK is not installed.",
-      `Run \`npm install --prefix .orchestrator/services/router ${packageName}\`.`,
+      `Run \`npm install --prefix "${dataDir}" ${packageName}\`. Under compose, that folder is services/router in the state folder.`,
     );
   }
 }

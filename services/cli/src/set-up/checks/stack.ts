@@ -17,7 +17,8 @@ export function node(): Finding {
 export async function natsServer(subject: Subject): Promise<Finding> {
   if (subject.stack?.startedBy === 'compose') return ok('It runs in a container.');
   const program = await installedNats(subject);
-  if (!program) return warning('It is not installed, so `npm start` will try to fetch it.', howToGetNats);
+  if (!program)
+    return warning(`It is not installed, so ${subject.layout.command('start')} will try to fetch it.`, howToGetNats);
   const said = await promisify(execFile)(program, ['--version'], { timeout: 5000 }).catch(() => undefined);
   const version = /nats-server: v?(\d[\d.]*)/.exec(said?.stdout ?? '')?.[1];
   if (!version) return problem(`${program} does not run as nats-server.`, howToGetNats);
@@ -32,18 +33,18 @@ export async function port({ stack, doors }: Subject): Promise<Finding> {
   return ok(`${String(doors.port)} is free.`);
 }
 
-export function services({ stack, services: states = {}, failure }: Subject): Finding | Finding[] {
+export function services({ stack, services: states = {}, failure, layout }: Subject): Finding | Finding[] {
   if (failure) return fromError(failure);
   if (!stack) {
     return warning(
       'The stack is not running, so its services and the folders granted in it were not checked.',
-      'Start it with `npm start` or `docker compose up`.',
+      `Start it with ${layout.command('start')}${layout.installedAs === 'checkout' ? ' or `docker compose up`' : ''}.`,
     );
   }
   const remedy = (name: string): string =>
     stack.startedBy === 'compose'
       ? `Read \`docker compose logs ${name} nats\`, then run \`docker compose up -d\`.`
-      : 'Read the log, then run `npm run gui:restart`.';
+      : `Read the log, then run ${layout.command('stop')} and ${layout.command('start')}.`;
   return Object.entries(states).map(([name, state]) =>
     state === 'up' ? ok(`${name} is up.`) : problem(`${name} does not answer.`, remedy(name)),
   );
