@@ -1,4 +1,4 @@
-import { cpSync, rmSync } from 'node:fs';
+import { cpSync, rmSync, writeFileSync } from 'node:fs';
 import { defineConfig } from 'rolldown';
 
 /** Optional peers that Nest and others load on demand, for features that we do not use. */
@@ -26,6 +26,13 @@ export default defineConfig({
       writeBundle(): void {
         for (const service of ['gateway', 'router', 'fs-writer', 'model-downloader', 'engine-manager'])
           cpSync(`services/${service}/prisma/migrations`, `dist/migrations/${service}`, { recursive: true });
+      },
+    },
+    {
+      // `npm pack` takes the sources only while there is no build: a copy with `services/` counts as a checkout.
+      name: 'leave-sources-out',
+      writeBundle(): void {
+        for (const folder of ['proto/src', 'services', 'web/src']) writeFileSync(`${folder}/.npmignore`, '*\n');
       },
     },
   ],

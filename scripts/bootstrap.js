@@ -51,6 +51,8 @@ function step(announcement, command) {
   console.error(announcement);
   const { status, stdout, stderr } = spawnSync(command, {
     cwd: root,
+    // Under `npm install -g`, npm's own settings would send this step to the global folder too.
+    env: { ...process.env, npm_config_global: 'false', npm_config_location: 'project' },
     shell: true,
     encoding: 'utf8',
     maxBuffer: Infinity,
@@ -66,17 +68,23 @@ function step(announcement, command) {
  * @returns {string}
  */
 function listing(path) {
-  const stats = statSync(path);
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats) return '';
   if (!stats.isDirectory()) return `${path} ${String(stats.size)} ${String(stats.mtimeMs)}\n`;
-  const sources = readdirSync(path).filter((name) => !/^(node_modules|generated)$|\.spec\.ts$/.test(name));
+  const sources = readdirSync(path).filter((name) => !/^(node_modules|generated|\.npmignore)$|\.spec\.ts$/.test(name));
   return sources.map((name) => listing(join(path, name))).join('');
 }
 
-ensure('node_modules/.installed', readFileSync(join(root, 'package-lock.json'), 'utf8'), () => {
-  step('Installing packages (a minute or two, once)...', 'npm install --no-save --include=dev --include=optional');
+// A tarball has neither the lockfile nor `.npmrc`.
+const lockfile = join(root, 'package-lock.json');
+ensure('node_modules/.installed', existsSync(lockfile) ? readFileSync(lockfile, 'utf8') : '', () => {
+  step(
+    'Installing packages (a minute or two, once)...',
+    'npm install --no-save --ignore-scripts --include=dev --include=optional',
+  );
 });
 ensure('dist/.built', buildInputs.map((path) => listing(join(root, path))).join(''), () => {
   step('Building...', 'npm run build');
 });
 
-runOnOwnNode(args);
+runOnOwnNode(args, root);
