@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { servingSchema } from './serving.ts';
+import { appSchema, updateFileSchema } from './updates.ts';
 
 /** `before` and `after` are SHA-256 digests of the content, and null where there is no file. */
 export const fileChangeSchema = z.object({
@@ -80,6 +81,12 @@ const basicActions = {
     version: z.string(),
     archives: z.array(z.object({ url: z.string(), bytes: z.number(), sha256: z.string() })),
   }),
+  fetchUpdate: updateFileSchema.extend({
+    kind: z.literal('fetch_update'),
+    app: appSchema,
+    version: z.string(),
+    url: z.string(),
+  }),
   deleteModel: z.object({ kind: z.literal('delete_model'), modelId: z.string(), dest: z.string() }),
   pullRequest: z.object({ kind: z.literal('pull_request'), repoUrl: z.string(), branch: z.string() }),
   stop: z.object({
@@ -118,6 +125,7 @@ export const actionSchema = z.discriminatedUnion('kind', [
   actionSchemas.download,
   actionSchemas.pull,
   actionSchemas.fetchEngine,
+  actionSchemas.fetchUpdate,
   actionSchemas.deleteModel,
   actionSchemas.start,
   actionSchemas.stop,

@@ -33,4 +33,5 @@ export * from './settings.ts';
 export * from './store-procedures.ts';
 export * from './streams.ts';
 export * from './threads.ts';
+export * from './updates.ts';
 export * from './workflows.ts';

@@ -1,9 +1,11 @@
 import * as z from 'zod';
 import { actionSchemas, ticketSchema } from './actions.ts';
+import { problemSchema } from './errors.ts';
 import { metadataSchema, weightsFormatSchema } from './fit.ts';
 import { vendorSchema } from './hardware.ts';
 import { downloadSchema, modelSchema } from './models.ts';
 import type { Procedure } from './operation.ts';
+import { appSchema } from './updates.ts';
 
 const service = 'model-downloader';
 const online = { service, deadlineMs: 45_000 } as const;
@@ -61,6 +63,20 @@ export const store = {
     input: z.object({ engine: z.enum(['llamacpp', 'ollama']), vendor: vendorSchema.optional() }),
     output: actionSchemas.fetchEngine,
   },
+  /** An app's latest release, with the download for this computer, or why there can be none. */
+  planUpdate: {
+    name: 'plan_update',
+    ...online,
+    input: z.object({ app: appSchema, repository: z.string() }),
+    output: z.object({
+      tag: z.string(),
+      version: z.string(),
+      notes: z.string().optional(),
+      packageUrl: z.string().optional().describe("Of npm's tarball, if the release has it."),
+      action: actionSchemas.fetchUpdate.optional(),
+      problem: problemSchema.optional(),
+    }),
+  },
   /** Queues a job under this id. If one with the id, or an unfinished one for the same thing, exists, that one goes on. */
   enqueue: {
     name: 'enqueue_download',
@@ -68,7 +84,12 @@ export const store = {
     input: z.object({
       id: z.uuid(),
       ticket: ticketSchema,
-      action: z.union([actionSchemas.download, actionSchemas.pull, actionSchemas.fetchEngine]),
+      action: z.union([
+        actionSchemas.download,
+        actionSchemas.pull,
+        actionSchemas.fetchEngine,
+        actionSchemas.fetchUpdate,
+      ]),
     }),
     output: downloadSchema,
   },

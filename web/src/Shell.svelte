@@ -17,6 +17,7 @@
     audit: () => import('./approvals/AuditPage.svelte'),
     allowlist: () => import('./allowlist/AllowlistPage.svelte'),
     access: () => import('./access/AccessPage.svelte'),
+    updates: () => import('./updates/UpdatesPage.svelte'),
     clients: () => import('./clients/ClientsPage.svelte'),
   };
   const wide = new MediaQuery('min-width: 48rem');

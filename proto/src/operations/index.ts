@@ -40,6 +40,7 @@ import {
   llamacpp_status,
   ollama_status,
 } from './status.ts';
+import { upkeep } from './upkeep.ts';
 
 export type { AccessState } from './access.ts';
 export type { ClientKey, Usage } from './admin.ts';
@@ -99,6 +100,7 @@ export const operations = {
   decide_approval,
   chat_approve,
   undo_changes,
+  ...upkeep,
   list_audit,
   list_usage,
   create_client_key,

@@ -1,3 +1,4 @@
+import { dirname } from 'node:path';
 import { Layout } from '@orchestrator/common/disk';
 import { OrchestratorError, product, serviceNames } from '@orchestrator/proto';
 import { Argument, Command, Option } from 'commander';
@@ -9,6 +10,8 @@ import { addModelCommands } from './models/commands.ts';
 import { addRunCommands } from './runs/commands.ts';
 import { addSetupCommands } from './set-up/commands.ts';
 import { readSetup, type Setup } from './setup.ts';
+import { addUpkeepCommands } from './upkeep/commands.ts';
+import { handOver } from './upkeep/update/versions.ts';
 
 // The SQLite driver crashes the process on an older Node, with no message.
 if (Number.parseInt(process.versions.node) < 24) {
@@ -17,6 +20,9 @@ if (Number.parseInt(process.versions.node) < 24) {
   );
   process.exit(1);
 }
+
+// A stack that a command has started for itself stays of that command's version.
+if (!process.send) handOver(dirname(import.meta.dirname));
 
 const setup = (): Setup => readSetup(import.meta.dirname);
 const program = new Command(product.name)
@@ -86,6 +92,7 @@ addRunCommands(program, setup);
 addSetupCommands(program, setup);
 addModelCommands(program, setup);
 addAccessCommands(program, setup);
+addUpkeepCommands(program, setup);
 
 const keys = program.command('keys').description('manage the keys that other apps use');
 keys

@@ -40,6 +40,8 @@ export class Layout {
   readonly modelsDir: string;
   /** Engines' official builds: `<engine>/<version>/`, in the store so that both the downloader and the host see them. */
   readonly enginesDir: string;
+  /** Downloaded updates: `<app>/<version>/`, in the store for the same reason. */
+  readonly updatesDir: string;
   readonly advertiseDir: string;
   readonly configFile: string;
   readonly envFile: string;
@@ -65,6 +67,7 @@ export class Layout {
     this.cacheDir = join(isCheckout ? this.installDir : this.stateDir, '.cache');
     this.modelsDir = path('AGENT_ORCHESTRATOR_MODELS_DIR', this.homeDir, join(this.stateDir, 'models'));
     this.enginesDir = join(this.modelsDir, '.engines');
+    this.updatesDir = join(this.modelsDir, '.updates');
     // Late looks in ~/.config on macOS and Windows too.
     this.advertiseDir = join(path('XDG_CONFIG_HOME', this.homeDir, '~/.config'), 'agent-orchestrator');
     this.configFile = path('AGENT_ORCHESTRATOR_CONFIG', this.homeDir, 'agents.config.yaml');

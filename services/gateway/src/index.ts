@@ -47,6 +47,7 @@ import { RunLogController } from './runs/run-log.controller.ts';
 import { Runs } from './runs/runs.ts';
 import { SettingsController } from './settings/settings.controller.ts';
 import { Settings } from './settings/settings.ts';
+import { Updates } from './updates/updates.ts';
 
 export { type Doors, GatewayOptions };
 
@@ -86,6 +87,7 @@ export { type Doors, GatewayOptions };
     StartPlanner,
     Settings,
     Threads,
+    Updates,
     {
       provide: TicketSigner,
       inject: [ServiceContext],

@@ -17,9 +17,10 @@ import { Runner } from './jobs/runner.ts';
 import { ModelsController } from './models/models.controller.ts';
 import { StoreController } from './store/store.controller.ts';
 import { Store } from './store/store.ts';
+import { UpdatesController } from './updates/updates.controller.ts';
 
 @Module({
-  controllers: [EnginesController, JobsController, ModelsController, StoreController],
+  controllers: [EnginesController, JobsController, ModelsController, StoreController, UpdatesController],
   providers: [
     databaseProvider((adapter) => new PrismaClient({ adapter, errorFormat: 'minimal' })),
     ticketGateProvider,

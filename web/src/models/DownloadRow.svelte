@@ -5,17 +5,23 @@
   import Notice from '../ui/Notice.svelte';
   import type { LocalModels } from './local-models.svelte.ts';
 
-  const { download, page }: { download: Download; page: LocalModels } = $props();
+  interface Props {
+    download: Download;
+    page: Pick<LocalModels, 'act'>;
+    title?: string;
+  }
+
+  const { download, page, title = download.modelId }: Props = $props();
 
   const attempts = new Attempts();
-  const { id, modelId, status } = $derived(download);
+  const { id, status } = $derived(download);
   const control = (verb: 'pause' | 'resume' | 'cancel'): Promise<boolean> =>
     page.act(attempts, operations.control_download, { id, verb });
 </script>
 
-<li aria-label="Download of {modelId}">
+<li aria-label="Download of {title}">
   <div>
-    <p class="strong">{modelId}</p>
+    <p class="strong">{title}</p>
     <progress max="100" value={download.percent} aria-label="Progress"></progress>
     <p class="muted">{progressInWords(download)}</p>
   </div>

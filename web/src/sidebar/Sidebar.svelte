@@ -7,6 +7,7 @@
   import Moon from '@lucide/svelte/icons/moon';
   import Network from '@lucide/svelte/icons/network';
   import Plus from '@lucide/svelte/icons/plus';
+  import RefreshCw from '@lucide/svelte/icons/refresh-cw';
   import Sun from '@lucide/svelte/icons/sun';
   import Workflow from '@lucide/svelte/icons/workflow';
   import { product, type ThreadSummary } from '@orchestrator/proto';
@@ -28,6 +29,7 @@
     { page: 'allowlist', label: 'Allowlist', Icon: FolderCheck },
     { page: 'clients', label: 'Clients', Icon: KeyRound },
     { page: 'access', label: 'Access', Icon: Network },
+    { page: 'updates', label: 'Updates', Icon: RefreshCw },
   ] as const;
   const ThemeIcon = $derived({ system: Monitor, light: Sun, dark: Moon }[theme.name]);
   let doomed = $state<ThreadSummary>();

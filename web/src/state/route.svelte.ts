@@ -1,6 +1,6 @@
 const threadHash = /^#\/chat\/([\w-]+)$/;
 const runHash = /^#\/runs\/([\w-]+)$/;
-const pages = ['runs', 'models', 'approvals', 'audit', 'allowlist', 'clients', 'access'] as const;
+const pages = ['runs', 'models', 'approvals', 'audit', 'allowlist', 'clients', 'access', 'updates'] as const;
 export type PageName = (typeof pages)[number];
 
 export const newChatHref = '#/';

@@ -7,10 +7,11 @@
     title: string;
     consequence: string;
     action: string;
+    tone?: 'destructive' | 'primary';
     onConfirm: (subject: Subject) => unknown;
   }
 
-  let { subject = $bindable(), title, consequence, action, onConfirm }: Props = $props();
+  let { subject = $bindable(), title, consequence, action, tone = 'destructive', onConfirm }: Props = $props();
 
   function confirm(): void {
     if (subject !== undefined) onConfirm(subject);
@@ -26,7 +27,7 @@
       <AlertDialog.Description class="muted">{consequence}</AlertDialog.Description>
       <div class="actions">
         <AlertDialog.Cancel class="button">Cancel</AlertDialog.Cancel>
-        <AlertDialog.Action class="button destructive" onclick={confirm}>{action}</AlertDialog.Action>
+        <AlertDialog.Action class="button {tone}" onclick={confirm}>{action}</AlertDialog.Action>
       </div>
     </AlertDialog.Content>
   </AlertDialog.Portal>

@@ -1,4 +1,4 @@
-import { fork } from 'node:child_process';
+import { type ChildProcess, fork } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
@@ -9,10 +9,11 @@ import { runningStack } from '../state/stack-lock.ts';
 
 const startPatienceMs = 60_000;
 
-/** The stack that is running, or else one that is started for the bridge and ends with it. */
+/** The stack that is running, or else one that is started for this command and ends with it. */
 export class BorrowedStack {
   private finding: Promise<string> | undefined;
   private answering: number | undefined;
+  private child: ChildProcess | undefined;
 
   constructor(
     private readonly layout: Layout,
@@ -21,6 +22,13 @@ export class BorrowedStack {
 
   origin(): Promise<string> {
     return (this.finding ??= this.find().finally(() => (this.finding = undefined)));
+  }
+
+  /** Stops the stack, if it was started here. */
+  async giveBack(): Promise<void> {
+    if (!this.child?.connected) return;
+    this.child.disconnect();
+    await once(this.child, 'exit');
   }
 
   private async find(): Promise<string> {
@@ -51,6 +59,7 @@ export class BorrowedStack {
       env: this.environment,
       stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
     });
+    this.child = child;
     const [complaint] = await Promise.all([child.stderr ? text(child.stderr) : '', once(child, 'exit')]);
     return complaint;
   }

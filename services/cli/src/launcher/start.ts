@@ -9,6 +9,7 @@ import { makeFolders, makeSecrets } from '../state/prepare-state.ts';
 import { lockStack, runningStack } from '../state/stack-lock.ts';
 import { requireFreePort, requireListenHost } from './free-port.ts';
 import { onStopRequest } from './stop-request.ts';
+import { startUpdated } from '../upkeep/update/install.ts';
 
 const stackCheckMs = 500;
 
@@ -16,6 +17,7 @@ const stackCheckMs = 500;
 export async function start(setup: Setup): Promise<void> {
   const { layout, doors } = setup;
   requireListenHost(setup);
+  if (!process.send) startUpdated(setup);
   const stack = runningStack(layout);
   if (stack && Boolean(stack.mcpOnly) !== Boolean(doors.mcpOnly)) return addDoors(setup);
   makeFolders(layout);

@@ -43,13 +43,14 @@ export class OffLimits {
     envFile,
     advertiseDir,
     enginesDir,
+    updatesDir,
   }: Layout) {
     // Both where a link is and where it leads.
     const places = (...paths: (string | undefined)[]): string[] =>
       paths.flatMap((path) => (path ? [path, realPath(path) ?? path] : []));
     // npm puts the Node and the addons that an installed copy runs beside it.
     const packages = basename(dirname(installDir)) === 'node_modules' ? dirname(installDir) : undefined;
-    this.always = places(packages, stateDir, hostStateDir, configFile, envFile, advertiseDir, enginesDir).map(folded);
+    this.always = places(packages, stateDir, hostStateDir, configFile, envFile, advertiseDir, enginesDir, updatesDir).map(folded);
     this.checkouts = places(installDir, hostHomeDir).map(folded);
   }
 

@@ -4,7 +4,7 @@ import { type ActionOf, engines, type Instance, OrchestratorError, type Serving,
 import { withoutBackends } from '../settings/edit-config.ts';
 import { Settings } from '../settings/settings.ts';
 
-type Fetch = ActionOf<'download' | 'pull' | 'fetch_engine'>;
+type Fetch = ActionOf<'download' | 'pull' | 'fetch_engine' | 'fetch_update'>;
 type OnEngine = ActionOf<'start' | 'stop' | 'compile' | 'delete_compiled'>;
 
 export function jobIdOf(approvalId: string, index: number): string {
@@ -26,6 +26,7 @@ export class ModelActions {
       case 'download':
       case 'pull':
       case 'fetch_engine':
+      case 'fetch_update':
         await this.enqueue(jobIdOf(approvalId, 0), action);
         return 'The download has begun.';
       case 'start': {

@@ -3,6 +3,7 @@ import {
   type ActionOf,
   type Approval,
   engineTitles,
+  fileInWords,
   MiB,
   type PendingApproval,
   sizeInWords,
@@ -41,6 +42,8 @@ export function summaryOf(action: Action): string {
       return `Have Ollama pull ${action.model}`;
     case 'fetch_engine':
       return `Install ${engineTitles[action.engine]} ${action.version} (${sizeInWords(action.archives.reduce((sum, { bytes }) => sum + bytes, 0) / MiB)})`;
+    case 'fetch_update':
+      return `Download the update ${fileInWords(action)}`;
     case 'delete_model':
       return `Delete the weights of ${action.modelId}`;
     case 'start':

@@ -27,6 +27,7 @@ import { ModelRequests } from '../models/model-requests.ts';
 import { PlanWatch } from '../runs/plan-watch.ts';
 import { Runs } from '../runs/runs.ts';
 import { Settings } from '../settings/settings.ts';
+import { Updates } from '../updates/updates.ts';
 import type { Call } from './call.ts';
 import { Threads } from './threads.ts';
 
@@ -79,6 +80,8 @@ export class Dispatcher {
       this.settings.saveSecret(['HF_TOKEN', 'HUGGING_FACE_HUB_TOKEN'], token);
       return Promise.resolve({ hfTokenSet: Boolean(this.settings.shares['model-downloader'].hfToken) });
     },
+    check_updates: ({ app }) => this.updates.check(app),
+    download_update: (input, { caller }) => this.updates.download(input, caller),
     vllm_status: () => this.byName.vllmStatus(),
     start_vllm: (input, call) => this.byName.startVllm(input, call),
     stop_vllm: (input, { caller }) => this.byName.stopVllm(input, false, caller),
@@ -124,6 +127,7 @@ export class Dispatcher {
     private readonly access: AccessRequests,
     private readonly ownerToken: OwnerToken,
     private readonly lan: LanDoor,
+    private readonly updates: Updates,
     private readonly audit: AuditLog,
     private readonly keys: ClientKeys,
     private readonly settings: Settings,

@@ -1,9 +1,8 @@
 import { Controller } from '@nestjs/common';
 import { Handles, ServiceContext, SettingsFeed } from '@orchestrator/common';
 import { type Input, type Output, store } from '@orchestrator/proto';
-import { planEngine } from './releases.ts';
-
-const releasesDeadlineMs = 30_000;
+import { releasesDeadlineMs } from '../releases/releases.ts';
+import { planEngine } from './plan-engine.ts';
 
 @Controller()
 export class EnginesController {

@@ -1,21 +1,19 @@
 import { existsSync } from 'node:fs';
 import { chmod, glob, mkdir, readdir, rename, rm } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { type ActionOf, OrchestratorError } from '@orchestrator/proto';
+import { sourceOf } from '../releases/releases.ts';
+import { roomFactor, unpack } from '../releases/unpack.ts';
 import { totalBytes } from '../store/group-models.ts';
 import { checkRoom } from '../transfer/disk.ts';
 import { fetchFile, type Source, type Transfer } from '../transfer/fetch-file.ts';
-import { get, statusFailure } from '../transfer/http.ts';
 import { downloading } from '../transfer/progress.ts';
 import { allOrNone } from '../transfer/tasks.ts';
 import type { Engine } from './choose-assets.ts';
-import { unpack } from './unpack.ts';
 
 type FetchEngine = ActionOf<'fetch_engine'>;
 
 const programs: Record<Engine, string> = { llamacpp: 'llama-server', ollama: 'ollama' };
-/** The archive, and about three times as much once it is unpacked. */
-const roomFactor = 4;
 
 /** `dest` appears by one rename, when all of it is there. */
 export async function installEngine(
@@ -43,17 +41,6 @@ export async function installEngine(
   await moveCudaRuntime(unpacked, dirname(program));
   await mkdir(dirname(dest), { recursive: true });
   await rename(unpacked, dest);
-}
-
-function sourceOf({ url, bytes, sha256 }: FetchEngine['archives'][number]): Source {
-  const name = basename(url);
-  const open: Source['open'] = async (range, signal) => {
-    const reply = await get(url, { range, signal });
-    if (reply.statusCode < 300) return reply;
-    reply.body.destroy();
-    throw statusFailure(reply, name);
-  };
-  return { name, bytes, digest: sha256, open };
 }
 
 async function findProgram(folder: string, { engine, version }: FetchEngine): Promise<string> {

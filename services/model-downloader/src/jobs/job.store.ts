@@ -37,7 +37,7 @@ export class JobStore {
     const { layout } = this.context;
     const { modelId, hfRepo, dest } = resultOf(action, layout);
     const target = `${hfRepo ?? modelId} ${dest}`;
-    const size = action.kind === 'pull' ? 0 : totalBytes(action.kind === 'download' ? [action] : action.archives);
+    const size = action.kind === 'pull' ? 0 : totalBytes(action.kind === 'fetch_engine' ? action.archives : [action]);
     const elsewhere =
       action.kind === 'download' &&
       action.dest !== usualFolder(layout.modelsDir, action.hfRepo, formatOf(action.files));

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import type { Layout } from '@orchestrator/common/disk';
-import type { ActionOf, Download } from '@orchestrator/proto';
+import { type ActionOf, type Download, updateJobName } from '@orchestrator/proto';
 import type { Job as Row } from '../generated/client.ts';
 import { modelPath, stagingPrefix } from '../store/paths.ts';
 
-export type JobAction = ActionOf<'download' | 'pull' | 'fetch_engine'>;
+export type JobAction = ActionOf<'download' | 'pull' | 'fetch_engine' | 'fetch_update'>;
 export type Job = Omit<Row, 'action' | 'status'> & { action: JobAction; status: Download['status'] };
 
 const messages: Record<Job['status'], string> = {
@@ -17,7 +17,10 @@ const messages: Record<Job['status'], string> = {
 };
 
 /** What an action makes, and where. */
-export function resultOf(action: JobAction, { enginesDir }: Layout): Pick<Download, 'modelId' | 'hfRepo' | 'dest'> {
+export function resultOf(
+  action: JobAction,
+  { enginesDir, updatesDir }: Layout,
+): Pick<Download, 'modelId' | 'hfRepo' | 'dest'> {
   switch (action.kind) {
     case 'download':
       return { modelId: action.modelId, hfRepo: action.hfRepo, dest: modelPath(action.dest, action.files) };
@@ -25,12 +28,17 @@ export function resultOf(action: JobAction, { enginesDir }: Layout): Pick<Downlo
       return { modelId: `ollama:${action.model}`, dest: action.origin };
     case 'fetch_engine':
       return { modelId: `engine:${action.engine}`, dest: join(enginesDir, action.engine, action.version) };
+    case 'fetch_update': {
+      const { app, version, name } = action;
+      return { modelId: updateJobName(app), dest: join(updatesDir, app, version, app === 'late' ? name : '') };
+    }
   }
 }
 
 /** Where its partial files lie: on the disk of their destination, so that a rename puts them there. */
-export function stagingOf({ id, action }: Job, { enginesDir }: Layout): string {
-  return join(action.kind === 'download' ? action.dest : enginesDir, stagingPrefix + id);
+export function stagingOf({ id, action }: Job, { enginesDir, updatesDir }: Layout): string {
+  const builds = action.kind === 'fetch_update' ? updatesDir : enginesDir;
+  return join(action.kind === 'download' ? action.dest : builds, stagingPrefix + id);
 }
 
 export function viewOf(job: Job, layout: Layout): Download {

@@ -8,6 +8,7 @@ import { pruneEmpty } from '../store/paths.ts';
 import { explainDiskError } from '../transfer/disk.ts';
 import { newTransfer, type Transfer } from '../transfer/fetch-file.ts';
 import { Progress } from '../transfer/progress.ts';
+import { fetchUpdate } from '../updates/fetch-update.ts';
 import { downloadModel } from './download-model.ts';
 import { JobStore } from './job.store.ts';
 import { type Job, resultOf, stagingOf } from './job.ts';
@@ -136,6 +137,7 @@ export class Runner implements OnApplicationBootstrap, OnModuleDestroy {
     const staging = stagingOf(job, layout);
     if (action.kind === 'pull') return pullModel(action, transfer);
     if (action.kind === 'fetch_engine') return installEngine(action, staging, resultOf(action, layout).dest, transfer);
+    if (action.kind === 'fetch_update') return fetchUpdate(action, staging, resultOf(action, layout).dest, transfer);
     const listed = await downloadModel(action, await this.settings.current(), staging, transfer);
     const offered = listed.filter(({ path }) => isGguf(path)).map(({ path, bytes }) => ({ path, bytes }));
     if (offered.length > 0) await this.jobs.renew(job, { offered });

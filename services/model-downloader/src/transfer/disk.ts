@@ -18,12 +18,12 @@ export async function freeBytes(folder: string): Promise<number> {
   return bavail * bsize;
 }
 
-export async function checkRoom(folder: string, bytes: number): Promise<void> {
+export async function checkRoom(folder: string, bytes: number, what = 'The download'): Promise<void> {
   const free = await freeBytes(folder);
   if (bytes <= 0 || bytes + spareBytes <= free) return;
   throw new OrchestratorError(
     'too_large',
-    `The download needs ${sizeInWords((bytes + spareBytes) / MiB)} of disk, and ${folder} has ${sizeInWords(free / MiB)} free.`,
+    `${what} needs ${sizeInWords((bytes + spareBytes) / MiB)} of disk, and ${folder} has ${sizeInWords(free / MiB)} free.`,
     makeRoom,
   );
 }

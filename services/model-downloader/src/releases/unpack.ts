@@ -6,6 +6,9 @@ import { errorCode } from '@orchestrator/common/disk';
 import { OrchestratorError } from '@orchestrator/proto';
 import { isBelow } from '../store/paths.ts';
 
+/** The archive, and about three times as much once it is unpacked. */
+export const roomFactor = 4;
+
 /** Fails on an entry or a link that leads out of `folder`. `name` tells a zip from a tar, whose compression shows. */
 export async function unpack(archive: string, name: string, folder: string, signal: AbortSignal): Promise<void> {
   try {
@@ -15,7 +18,7 @@ export async function unpack(archive: string, name: string, folder: string, sign
     throw new OrchestratorError(
       'backend_failed',
       `${name} cannot be unpacked (${(error as Error).message}).`,
-      'Install the engine by hand, or run it as a container.',
+      'Install it by hand, or wait for its next release.',
     );
   }
 }
