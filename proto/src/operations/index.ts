@@ -47,6 +47,7 @@ export type { ClientKey, Usage } from './admin.ts';
 export type { Decision } from './approvals.ts';
 export { threadsPerPage } from './chat.ts';
 export type { RunTerms } from './runs.ts';
+export { importedReplySchema } from './upkeep.ts';
 export type { Spawn } from './engines-by-name.ts';
 export type { Asked, VllmStatus } from './model-fields.ts';
 export { fitInWords, type ModelRow } from './models.ts';

@@ -17,6 +17,7 @@ import { Slots } from './calls/slots.ts';
 import { UsageLedger } from './calls/usage-ledger.ts';
 import { CompletionsController } from './completions/completions.controller.ts';
 import { PrismaClient } from './generated/client.ts';
+import { ImportsController } from './imports/imports.controller.ts';
 import { OrdersController } from './orders/orders.controller.ts';
 import { Orders } from './orders/orders.ts';
 import { ControlAnswers } from './routing/control-answers.ts';
@@ -41,6 +42,7 @@ import { Toolboxes } from './tools/toolboxes.ts';
     CallsController,
     CatalogController,
     CompletionsController,
+    ImportsController,
     OrdersController,
     RecordsController,
     RunsController,

@@ -3,5 +3,6 @@ export * from './access-settings.ts';
 export * from './discovery.ts';
 export * from './first-config.ts';
 export * from './hub-settings.ts';
+export { aliasesOf } from './keys.ts';
 export * from './settings-files.ts';
 export * from './shares.ts';

@@ -11,6 +11,12 @@ const variablesByOrigin: Record<string, string[]> = {
   'https://openrouter.ai': ['OPENROUTER_API_KEY'],
 };
 
+/** The variables that are read as one and the same secret. */
+export function aliasesOf(name: string): string[] {
+  const groups = [...Object.values(variablesByOrigin), ['HF_TOKEN', 'HUGGING_FACE_HUB_TOKEN']];
+  return groups.find((group) => group.includes(name)) ?? [name];
+}
+
 export interface KeySource {
   type: BackendType;
   baseUrl: string;

@@ -1,0 +1,10 @@
+import { globSync, statSync } from 'node:fs';
+import { join, sep } from 'node:path';
+
+/** Relative, with forward slashes. A link counts as the file that it points to, and `*` passes over hidden names. */
+export function filesIn(folder: string, pattern: string | string[]): string[] {
+  return globSync(pattern, { cwd: folder })
+    .filter((path) => statSync(join(folder, path), { throwIfNoEntry: false })?.isFile())
+    .map((path) => path.replaceAll(sep, '/'))
+    .sort();
+}
