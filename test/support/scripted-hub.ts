@@ -79,15 +79,15 @@ export class ScriptedHub {
   }
 
   /** The one added last is the project's latest. */
-  addRelease(project: string, tag: string, files: Files) {
+  addRelease(project: string, tag: string, files: Files, { notes = '', digests = true } = {}) {
     const assets = Object.entries(files).map(([name, data]) => {
       const content = Buffer.from(data);
       const digest = this.#keep(content);
       const browser_download_url = `${this.url}/assets/${digest}/${name}`;
-      return { name, size: content.length, digest: `sha256:${digest}`, browser_download_url };
+      return { name, size: content.length, digest: digests ? `sha256:${digest}` : null, browser_download_url };
     });
     for (const which of ['latest', `tags/${tag}`])
-      this.#releases.set(`/repos/${project}/releases/${which}`, { tag_name: tag, assets });
+      this.#releases.set(`/repos/${project}/releases/${which}`, { tag_name: tag, body: notes, assets });
   }
 
   expireSignedUrls() {

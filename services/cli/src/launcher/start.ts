@@ -1,8 +1,8 @@
 import type { RunningService } from '@orchestrator/common';
-import { OrchestratorError, serviceNames } from '@orchestrator/proto';
+import { serviceNames } from '@orchestrator/proto';
 import { findNats } from '../bus/find-nats.ts';
 import { endOrphanedBus, NatsSupervisor } from '../bus/nats-supervisor.ts';
-import { busAnswers } from '../bus/probe.ts';
+import { requireNoContainers } from '../bus/probe.ts';
 import { exitOnSignal, launchService, openLog, printWelcome } from '../services.ts';
 import type { Setup } from '../setup.ts';
 import { makeFolders, makeSecrets } from '../state/prepare-state.ts';
@@ -24,13 +24,7 @@ export async function start(setup: Setup): Promise<void> {
   lockStack(layout, 'npm', doors);
   await requireFreePort(doors);
   await endOrphanedBus(layout);
-  if (await busAnswers(layout)) {
-    throw new OrchestratorError(
-      'conflict',
-      'Containers of this stack are still running.',
-      'Stop them with `docker compose down`.',
-    );
-  }
+  await requireNoContainers(layout);
   await makeSecrets(layout);
 
   const log = await openLog(setup);

@@ -7,7 +7,7 @@ import { askToStop } from './stop-request.ts';
 
 const graceMs = 10_000;
 
-export async function stop({ layout }: Setup): Promise<void> {
+export async function stop({ layout }: Setup, say: (words: string) => void = console.log): Promise<void> {
   const stack = runningStack(layout);
   if (stack?.startedBy === 'compose') {
     throw new OrchestratorError(
@@ -25,5 +25,5 @@ export async function stop({ layout }: Setup): Promise<void> {
     }
   }
   if (!runningStack(layout)) await endOrphanedBus(layout);
-  console.log(stack ? 'Agent Orchestrator has stopped.' : 'Agent Orchestrator is not running.');
+  say(stack ? 'Agent Orchestrator has stopped.' : 'Agent Orchestrator is not running.');
 }

@@ -18,6 +18,8 @@ export function originOf(port: number): string {
 
 const lockFile = (layout: Layout): string => join(layout.stateDir, 'stack.lock');
 const recordFile = (layout: Layout): string => join(layout.stateDir, 'stack.json');
+/** It is there while a restore moves its files into place. */
+export const restoreMark = (layout: Layout): string => join(layout.stateDir, 'restore.unfinished');
 
 /** Looking takes a shared lock, so that two who look do not take each other for a stack. */
 const locking = { shared: 'SELECT 1 FROM sqlite_schema', exclusive: 'PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE' };
@@ -50,15 +52,23 @@ export function runningStack(layout: Layout): StackRecord | undefined {
   return readRecord(layout);
 }
 
+/** Keeps any stack from starting, until this process exits. */
+export function lockState(layout: Layout): void {
+  const lock = tryLock(lockFile(layout), 'exclusive');
+  if (!lock) throw alreadyRunning(layout, readRecord(layout));
+  held.push(lock);
+}
+
 /** Makes this process the one stack of its state folder, until it exits. */
 export function lockStack(
   layout: Layout,
   startedBy: StackRecord['startedBy'],
   { port, mcpOnly }: Setup['doors'],
 ): void {
-  const lock = tryLock(lockFile(layout), 'exclusive');
-  if (!lock) throw alreadyRunning(layout, readRecord(layout));
-  held.push(lock);
+  lockState(layout);
+  const note = readSettingsFile(restoreMark(layout));
+  if (note !== undefined)
+    throw new OrchestratorError('conflict', 'A restore was cut short.', `Run \`restore\` again. ${note}`.trim());
   process.once('exit', () => rmSync(recordFile(layout), { force: true }));
   writePrivateFile(
     recordFile(layout),
