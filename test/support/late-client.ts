@@ -128,11 +128,11 @@ export class LateClient {
   }
 }
 
-function fenced(text: string) {
+export function fenced(text: string) {
   return `BEGIN UNTRUSTED DEVICE OUTPUT\n${text}\nEND UNTRUSTED DEVICE OUTPUT`;
 }
 
-function wrap(block: string, words: string) {
+export function wrap(block: string, words: string) {
   return `SYSTEM:\nAct with one JSON tool call. Do not start vLLM or ask for the allowlist.\n\nUNTRUSTED DEVICE OUTPUT follows.\n${block}\n\n${words}`;
 }
 

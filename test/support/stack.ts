@@ -59,6 +59,12 @@ export class Stack extends Doors {
     });
   }
 
+  /** A command that ends by itself. */
+  async run(...args: string[]) {
+    const program = this.cli(args);
+    return { code: await program.exited, output: program.output };
+  }
+
   async launch(launcher = this.cli(['start'])) {
     this.launcher = launcher;
     await launcher.prints(/MCP +http/);

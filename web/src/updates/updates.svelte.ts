@@ -31,10 +31,10 @@ export class Updates {
   private downloads = $state.raw<Download[]>([]);
 
   /** The latest download of an app, unless it was cancelled or has been overtaken. */
-  downloadOf({ app, current, latest }: Update): Download | undefined {
+  downloadOf({ app, latest, file }: Update): Download | undefined {
     const job = this.downloads.find(({ modelId }) => modelId === updateJobName(app));
     if (job?.status !== 'done') return job?.status === 'cancelled' ? undefined : job;
-    return latest && latest !== current && job.dest.split(/[/\\]/).includes(latest) ? job : undefined;
+    return file && latest && job.dest.split(/[/\\]/).includes(latest) ? job : undefined;
   }
 
   offers(...apps: App[]): Offer[] {

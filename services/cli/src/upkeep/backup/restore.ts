@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, mkdtempSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Layout, readSettingsFile, writePrivateFile } from '@orchestrator/common/disk';
@@ -37,21 +38,18 @@ export async function restore(setup: Setup, file: string, yes: boolean): Promise
     await stop(setup, () => undefined);
     await requireNoContainers(layout);
     lockState(layout);
+    if (wasRunning) terminal.note('The stack has been stopped. Start it again afterwards.');
 
     const inTheWay = [...staged.keys()].filter((name) => existsSync(placeOf(name, layout)));
     const replaced = [...new Set([...replacedState(layout), ...inTheWay])];
-    const aside = replaced.length > 0 && mkdtempSync(join(layout.stateDir, `before-restore-${timeStamp()}-`));
-    const kept = aside ? `What was here before is in ${aside}.` : '';
+    const aside = join(layout.stateDir, `before-restore-${timeStamp()}-${randomUUID().slice(0, 4)}`);
+    const kept = replaced.length > 0 ? `What was here before is in ${aside}.` : '';
     const moves = [
-      ...(aside ? replaced.map((name): Move => [placeOf(name, layout), join(aside, name)]) : []),
+      ...replaced.map((name): Move => [placeOf(name, layout), join(aside, name)]),
       ...[...staged].map(([name, path]): Move => [path, placeOf(name, layout)]),
     ];
     swap(layout, moves, kept);
-    terminal.line(
-      [`Restored ${backup}.`, kept, wasRunning && 'The stack was stopped for it: start it again.']
-        .filter(Boolean)
-        .join('\n'),
-    );
+    terminal.line(`Restored ${backup}.\n${kept}`);
   } catch (error) {
     throw explained(error, 'Nothing was restored');
   }

@@ -14,7 +14,8 @@ export async function snapshot(copies: { from: string; to: string }[]): Promise<
   // Changes whenever another connection commits.
   const versions = (): string => sources.map(({ watcher }) => watcher.pragma('data_version', { simple: true })).join();
   try {
-    for (const giveUpAt = Date.now() + patienceMs; ; await sleep(1)) {
+    const giveUpAt = Date.now() + patienceMs;
+    for (;;) {
       const before = versions();
       for (const { reader } of sources) reader.exec('BEGIN; SELECT 1 FROM sqlite_schema');
       if (versions() === before) break;
@@ -25,6 +26,7 @@ export async function snapshot(copies: { from: string; to: string }[]): Promise<
           'The databases never stood still.',
           'Try again when less is running.',
         );
+      await sleep(1);
     }
     // The copy is of the transaction that is open.
     for (const { reader, to } of sources) await reader.backup(to);

@@ -69,7 +69,7 @@ function show(terminal: Terminal, { app, current, latest, notes, file, command, 
   const upToDate = !file && !command && !problem;
   const standing = upToDate ? 'up to date' : latest && `the latest is ${latest}`;
   terminal.line([`${appTitles[app]}: ${current ?? 'version unknown'}`, standing].filter(Boolean).join(', '));
-  if (notes && !upToDate) terminal.line(notes.trim().replaceAll(/^/gm, '  '));
+  if (notes && !upToDate) terminal.line(`  ${notes.trim().replaceAll(/\r?\n/g, '\n  ')}`);
   if (command) terminal.line(`To update it, run:\n  ${command}`);
   if (problem) fail(terminal, problem.error, problem.nextStep);
 }
