@@ -13,6 +13,7 @@ import {
 import { type Config, configSchema, type ConfigStatus, OrchestratorError, type Shares } from '@orchestrator/proto';
 import { GatewayOptions } from '../gateway-options.ts';
 import { type AccessSettings, accessSettingsOf, allShut } from './access-settings.ts';
+import { hubSettings } from './hub-settings.ts';
 import { parseConfig } from './parse-config.ts';
 import { readAllowlist, readConfig, readVariables } from './settings-files.ts';
 import { sharesOf } from './shares.ts';
@@ -107,6 +108,8 @@ export class Settings implements OnApplicationBootstrap, OnModuleDestroy {
     const status: ConfigStatus = { file: basename(layout.configFile), errors: [], warnings: [] };
     try {
       const variables = this.variables();
+      // These come from variables alone, and a mirror must not be passed over because the config is broken.
+      this.shares = { ...this.shares, 'model-downloader': hubSettings(variables) };
       const { config, errors, warnings } = readConfig(layout, variables);
       Object.assign(status, { errors, warnings });
       this.config = config ?? this.config;
