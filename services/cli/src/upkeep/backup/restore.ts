@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, mkdirSync, mkdtempSync, readdirSync } from 'node:fs';
+import { existsSync, globSync, mkdirSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Layout, readSettingsFile, writePrivateFile } from '@orchestrator/common/disk';
 import { checkRoom } from '@orchestrator/model-downloader/disk';
@@ -18,6 +18,7 @@ import { explained } from './explain.ts';
 import { type Move, swap } from './swap.ts';
 import { temporary } from './temporary.ts';
 
+const stagingPrefix = '.restore-';
 /** The lines of `.env` that say where things are on one computer. */
 const placeLines = /^[ \t]*(export +)?AGENT_ORCHESTRATOR_(STATE_DIR|MODELS_DIR|CONFIG|ALLOWLIST)\s*=.*/gim;
 
@@ -49,6 +50,9 @@ export async function restore(setup: Setup, file: string, yes: boolean): Promise
       ...[...staged].map(([name, path]): Move => [path, placeOf(name, layout)]),
     ];
     swap(layout, moves, kept);
+    // Also those of a restore that was killed.
+    for (const root of [layout.stateDir, layout.modelsDir])
+      for (const name of globSync(`${stagingPrefix}*`, { cwd: root })) rmSync(join(root, name), { recursive: true });
     terminal.line(`Restored ${backup}.\n${kept}`);
   } catch (error) {
     throw explained(error, 'Nothing was restored');
@@ -68,7 +72,7 @@ async function stage(archive: string, manifest: Manifest, layout: Layout): Promi
       'The restore',
     );
     mkdirSync(root, { recursive: true, mode: 0o700 });
-    const staging = temporary(mkdtempSync(join(root, '.restore-')));
+    const staging = temporary(mkdtempSync(join(root, stagingPrefix)));
     for (const { name } of files) staged.set(name, join(staging, name));
   }
   await extractArchive(archive, manifest, (name) => staged.get(name));
