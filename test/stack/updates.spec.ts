@@ -1,9 +1,9 @@
 import { hash } from 'node:crypto';
-import { existsSync, readFileSync, rmSync, statSync, symlinkSync } from 'node:fs';
+import { chmodSync, cpSync, existsSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from '@jest/globals';
 import { product } from '@orchestrator/proto';
-import { copyName, packCopy, writeCopy } from '../support/archive-copy.ts';
+import { createSync } from 'tar';
 import { eventually } from '../support/eventually.ts';
 import { writeFiles } from '../support/files.ts';
 import { Program } from '../support/program.ts';
@@ -12,6 +12,7 @@ import { repository, Stack } from '../support/stack.ts';
 
 const late = 'Unaware-Kerbin/late';
 const installer = `Late-0.1.0-linux-${process.arch === 'x64' ? 'x86_64' : process.arch}.AppImage`;
+const copyName = (version: string) => `${product.name}-${version}-linux-${process.arch}`;
 // The other platforms' archives are zips.
 const onLinux = process.platform === 'linux' ? describe : describe.skip;
 
@@ -25,7 +26,8 @@ onLinux('a checkout', () => {
   const saved = (version: string) => join(stack.stateDir, 'models', '.updates', 'late', version, installer);
   const check = async (app: 'late' | 'orchestrator') => (await stack.call('check_updates', { app }))[0]!;
   beforeAll(async () => {
-    stack = await Stack.start({ env: hub.env });
+    // The mirror must hold even with a broken config. If it does not, the proxy keeps the request on this computer.
+    stack = await Stack.start({ backends: { box: { type: 'none' } }, env: { ...hub.env, HTTPS_PROXY: hub.url } });
     unasked = hub.requests.length;
   });
   beforeEach(() => hub.reset());
@@ -103,32 +105,45 @@ onLinux('an archive', () => {
     await program.exited;
     return program.output;
   };
-  const publish = (version: string) => hub.addRelease('acme/app', `v${version}`, packCopy(stack.home, version));
+  const writeCopy = (version: string, program: string) => {
+    const folder = join(stack.home, copyName(version));
+    writeFiles(folder, {
+      'package.json': '{"type": "module"}',
+      'dist/cli.js': program,
+      'runtime/bin/node': `#!/bin/sh\nexec '${process.execPath}' "$@"\n`,
+    });
+    chmodSync(join(folder, 'runtime/bin/node'), 0o755);
+    return folder;
+  };
+  const publish = (version: string, program: string) => {
+    writeCopy(version, program);
+    const archive = Buffer.concat([...createSync({ cwd: stack.home, gzip: true }, [copyName(version)])]);
+    hub.addRelease('acme/app', `v${version}`, { [`${copyName(version)}.tar.gz`]: archive });
+  };
   beforeAll(async () => {
     stack = await Stack.prepare({ env: { ...hub.env, AGENT_ORCHESTRATOR_UPDATE_REPO: 'acme/app' } });
     symlinkSync(join(repository, 'node_modules'), join(stack.home, 'node_modules'));
-    copy = writeCopy(stack.home, '1.0.0');
+    copy = writeCopy(product.version, '');
+    cpSync(join(repository, 'dist'), join(copy, 'dist'), { recursive: true });
   });
   afterAll(() => stack.dispose());
 
-  test('goes on as the new version once its stack has stopped, and keeps the old one', async () => {
-    writeCopy(stack.home, '2.0.0');
-    publish('2.0.0');
+  test('discards a version that does not run', async () => {
+    publish('98.0.0', 'process.exit(1)');
+    expect(await run('update', 'orchestrator', '--yes')).toContain('98.0.0 does not run on this computer');
+    expect(readdirSync(join(copy, 'versions'))).toEqual([]);
+  });
+
+  test('hands over to the new version once its stack has stopped, and keeps the old one', async () => {
+    publish('99.0.0', "console.log(process.argv[2] === '--version' ? '99.0.0' : `new ${process.argv[2]}`)");
     await stack.launch(launch('start'));
     expect(await run('update', 'orchestrator', '--yes')).toContain('takes effect at the next start');
-    expect(existsSync(join(copy, 'versions'))).toBe(false);
+    expect(existsSync(join(copy, 'versions', '99.0.0'))).toBe(false);
     await stack.launcher.end('SIGTERM');
 
-    await stack.launch(launch('start'));
-    expect(await stack.call('check_updates', { app: 'orchestrator' })).toMatchObject([{ current: '2.0.0' }]);
-
-    writeFiles(join(stack.home, copyName('3.0.0')), { 'dist/cli.js': '' });
-    publish('3.0.0');
-    await run('update', 'orchestrator', '--yes');
-    await stack.launcher.end('SIGTERM');
-    expect(await run('update', 'orchestrator')).toContain('3.0.0 does not run on this computer');
-    expect(await run('--version')).toBe('2.0.0\n');
+    expect(await run('start')).toMatch(/^Updated to 99\.0\.0.*\nnew start\n$/);
+    expect(await run('status')).toBe('new status\n');
     rmSync(join(copy, 'versions', 'current'));
-    expect(await run('--version')).toBe('1.0.0\n');
+    expect(await run('--version')).toBe(`${product.version}\n`);
   });
 });
