@@ -157,6 +157,13 @@ describe('one declaration', () => {
     const inner = mkdirSync(join(workspace, 'inner'), { recursive: true });
     const particular: Record<string, object> = {
       chat_approve: { approval_id: undefined },
+      import_chat: {
+        id: 'old',
+        title: 'Old',
+        createdAt: 1,
+        updatedAt: 1,
+        turns: [{ message: 'Hi', createdAt: 1, replies: [] }],
+      },
       add_allowed_dir: { path: inner },
       remove_allowed_dir: { path: inner },
     };
@@ -164,7 +171,7 @@ describe('one declaration', () => {
     const last = ['undo_changes', 'chat_delete'];
     // Those that need a Hub, an engine or a run in some state are called in tests of their own, and `call` checks every result.
     const needsModels =
-      /^(start|stop|remove|delete|pull)_(?!allowed)|^(fit_model|download_local_model|control_download|retry_run|record_execution)$/;
+      /^(start|stop|remove|delete|pull)_(?!allowed)|^(fit_model|download_(local_model|update)|control_download|retry_run|record_execution)$/;
     const names = (Object.keys(operations) as (keyof typeof operations)[])
       .filter((name) => !needsModels.test(name))
       .sort((a, b) => last.indexOf(a) - last.indexOf(b));

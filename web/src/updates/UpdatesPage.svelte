@@ -27,7 +27,7 @@
       Check for updates
     </button>
     {#each page.checked ? choices : [] as { label, apps } (label)}
-      {@const offers = page.offers(...apps)}
+      {const offers = $derived(page.offers(...apps))}
       <button
         class="button primary"
         disabled={page.attempts.busy || offers.length < apps.length}
