@@ -8,7 +8,7 @@ import { callTools, writeFiles } from '../support/files.ts';
 import { useProject } from '../support/project.ts';
 import { useScriptedStack } from '../support/scripted-stack.ts';
 import { scratchFolder, Stack } from '../support/stack.ts';
-import { launchBrowser, openGui, say } from './support/browser.ts';
+import { launchBrowser, openGui, openSettings, say } from './support/browser.ts';
 import { describeWith } from './support/describe-with.ts';
 import { startLlamaServer } from './support/engines.ts';
 import { writeToolCallingModel } from './support/tool-calling-model.ts';
@@ -98,7 +98,7 @@ describeWith(['chromium'], 'approvals in the GUI', () => {
   test('a folder is granted from the picker, taken back, and granted from a message', async () => {
     writeFiles(project.outside, { 'other/x': '' });
     const other = join(project.outside, 'other');
-    await page.getByRole('link', { name: 'Allowlist' }).click();
+    await openSettings(page, 'Allowlist');
     await page.getByRole('textbox', { name: 'Folder' }).fill(project.outside);
     await page.getByRole('button', { name: 'Browse' }).click();
     await page.getByRole('button', { name: 'other' }).click();
@@ -108,7 +108,7 @@ describeWith(['chromium'], 'approvals in the GUI', () => {
     await page.getByRole('button', { name: `Remove ${other}` }).click();
     await page.getByRole('listitem').filter({ hasText: other }).waitFor({ state: 'detached' });
 
-    await page.getByRole('link', { name: 'New chat' }).click();
+    await page.getByRole('link', { name: 'Back to chat' }).click();
     await say(page, `What is in ${other}?`);
     await page.getByRole('button', { name: 'Grant it and ask again' }).click();
     await page.getByRole('button', { name: 'Folder: other' }).waitFor();

@@ -2,7 +2,7 @@ import { AxeBuilder } from '@axe-core/playwright';
 import { expect, test } from '@jest/globals';
 import { LateClient } from '../support/late-client.ts';
 import { useScriptedStack } from '../support/scripted-stack.ts';
-import { launchBrowser, openGui } from './support/browser.ts';
+import { launchBrowser, openGui, openSettings } from './support/browser.ts';
 import { describeWith } from './support/describe-with.ts';
 
 describeWith(['chromium'], 'the Clients page', () => {
@@ -12,7 +12,7 @@ describeWith(['chromium'], 'the Clients page', () => {
     const browser = await launchBrowser();
     try {
       const page = await openGui(browser, world.stack);
-      await page.getByRole('link', { name: 'Clients' }).click();
+      await openSettings(page, 'Clients');
       await page.getByRole('textbox', { name: 'Name of the app' }).fill('<b>Late</b>');
       await page.keyboard.press('Enter');
       await page.getByRole('region', { name: 'New key' }).getByRole('button', { name: 'Copy MCP URL' }).click();

@@ -5,7 +5,7 @@ import { AxeBuilder } from '@axe-core/playwright';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { eventually } from '../support/eventually.ts';
 import { repository, Stack } from '../support/stack.ts';
-import { finishedReply, openGui, say } from './support/browser.ts';
+import { finishedReply, openGui, openSettings, say } from './support/browser.ts';
 import { describeWith } from './support/describe-with.ts';
 import { toolPath } from './support/find-tool.ts';
 import { Computer } from './support/network.ts';
@@ -54,7 +54,7 @@ describeWith(['root', 'ip', 'ss', 'nsenter', 'llama-server', 'chromium'], 'from 
     const browser = await workstation.launchBrowser(stack.home);
     try {
       const page = await openGui(browser, stack);
-      await page.getByRole('link', { name: 'Access' }).click();
+      await openSettings(page, 'Access');
       await page.getByRole('combobox', { name: 'Listen on' }).selectOption('auto');
       await page.getByRole('button', { name: 'Save' }).click();
       await page.getByText(`${origin}/mcp`).waitFor();

@@ -3,6 +3,7 @@
   import { getAbortSignal } from 'svelte';
   import { MediaQuery } from 'svelte/reactivity';
   import ChatPage from './chat/ChatPage.svelte';
+  import { pages } from './pages.ts';
   import Drawer from './sidebar/Drawer.svelte';
   import Sidebar from './sidebar/Sidebar.svelte';
   import { approvals } from './state/approvals.svelte.ts';
@@ -10,16 +11,7 @@
   import { route } from './state/route.svelte.ts';
 
   const hiddenPollMs = 5000;
-  const pages = {
-    runs: () => import('./runs/RunsPage.svelte'),
-    models: () => import('./models/ModelsPage.svelte'),
-    approvals: () => import('./approvals/ApprovalsPage.svelte'),
-    audit: () => import('./approvals/AuditPage.svelte'),
-    allowlist: () => import('./allowlist/AllowlistPage.svelte'),
-    access: () => import('./access/AccessPage.svelte'),
-    updates: () => import('./updates/UpdatesPage.svelte'),
-    clients: () => import('./clients/ClientsPage.svelte'),
-  };
+
   const wide = new MediaQuery('min-width: 48rem');
   let visibilityState = $state<DocumentVisibilityState>();
 
@@ -45,7 +37,7 @@
   {#if wide.current}<Sidebar />{/if}
   <main>
     {#if route.page !== 'chat'}
-      {#await pages[route.page]() then { default: Page }}<Page {menu} />{/await}
+      {#await pages[route.page].load() then { default: Page }}<Page {menu} />{/await}
     {:else}
       <ChatPage {menu} />
     {/if}

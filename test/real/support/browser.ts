@@ -1,3 +1,5 @@
+import { AxeBuilder } from '@axe-core/playwright';
+import { expect } from '@jest/globals';
 import { type Browser, chromium, type BrowserContextOptions, type Page } from 'playwright-core';
 import type { Doors } from '../../support/doors.ts';
 import { findTool } from './find-tool.ts';
@@ -20,6 +22,19 @@ export async function openGui(
   });
   await page.goto(`${stack.origin}/?token=${stack.token}`);
   return page;
+}
+
+export async function openSettings(page: Page, name: string) {
+  await page.getByRole('link', { name: 'Settings', exact: true }).click();
+  await page.getByRole('navigation', { name: 'Settings' }).getByRole('link', { name }).click();
+}
+
+/** In both themes, since contrast differs. */
+export async function expectAccessible(page: Page) {
+  for (const colorScheme of ['dark', 'light'] as const) {
+    await page.emulateMedia({ colorScheme, reducedMotion: 'reduce' });
+    expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
+  }
 }
 
 export async function say(page: Page, message: string) {

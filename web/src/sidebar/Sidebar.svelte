@@ -1,75 +1,59 @@
 <script lang="ts">
-  import Cpu from '@lucide/svelte/icons/cpu';
-  import FolderCheck from '@lucide/svelte/icons/folder-check';
-  import Inbox from '@lucide/svelte/icons/inbox';
-  import KeyRound from '@lucide/svelte/icons/key-round';
+  import ArrowLeft from '@lucide/svelte/icons/arrow-left';
   import Monitor from '@lucide/svelte/icons/monitor';
   import Moon from '@lucide/svelte/icons/moon';
-  import Network from '@lucide/svelte/icons/network';
   import Plus from '@lucide/svelte/icons/plus';
-  import RefreshCw from '@lucide/svelte/icons/refresh-cw';
+  import Settings from '@lucide/svelte/icons/settings';
   import Sun from '@lucide/svelte/icons/sun';
-  import Workflow from '@lucide/svelte/icons/workflow';
   import { product, type ThreadSummary } from '@orchestrator/proto';
-  import { approvals } from '../state/approvals.svelte.ts';
+  import { pageList } from '../pages.ts';
   import { chat } from '../state/chat.svelte.ts';
   import { newChatHref, pageHref, route } from '../state/route.svelte.ts';
-  import { theme } from '../state/theme.svelte.ts';
+  import { theme } from '../state/preferences.svelte.ts';
   import ConfirmDialog from '../ui/ConfirmDialog.svelte';
   import CopyButton from '../ui/CopyButton.svelte';
 
+  import PageLinks from './PageLinks.svelte';
   import ThreadRow from './ThreadRow.svelte';
 
   const { onNavigate }: { onNavigate?: () => void } = $props();
 
-  const links = [
-    { page: 'runs', label: 'Runs', Icon: Workflow },
-    { page: 'models', label: 'Local models', Icon: Cpu },
-    { page: 'approvals', label: 'Approvals', Icon: Inbox },
-    { page: 'allowlist', label: 'Allowlist', Icon: FolderCheck },
-    { page: 'clients', label: 'Clients', Icon: KeyRound },
-    { page: 'access', label: 'Access', Icon: Network },
-    { page: 'updates', label: 'Updates', Icon: RefreshCw },
-  ] as const;
-  const ThemeIcon = $derived({ system: Monitor, light: Sun, dark: Moon }[theme.name]);
+  const settings = pageList.filter(([, { group }]) => group === 'settings').map(([page]) => page);
+  const inSettings = $derived(settings.some((page) => page === route.page));
+  const ThemeIcon = $derived({ system: Monitor, light: Sun, dark: Moon }[theme.value]);
   let doomed = $state<ThreadSummary>();
 </script>
 
 <aside>
   <div class="brand"><img src="/logo.svg" alt="" width="24" height="24" />{product.title}</div>
-  <a class="button new" href={newChatHref} onclick={onNavigate}><Plus size={16} /> New chat</a>
-  <nav aria-label="Chats">
-    <ul>
-      {#each chat.threads as thread (thread.id)}
-        <ThreadRow {thread} onOpen={onNavigate} onDelete={() => (doomed = thread)} />
-      {/each}
-    </ul>
-    {#if chat.hasOlderThreads}
-      <button class="button quiet small" onclick={() => chat.loadOlderThreads()}>Show older chats</button>
-    {:else if chat.loaded && chat.threads.length === 0}
-      <p class="muted">Your chats will appear here.</p>
-    {/if}
-  </nav>
+  {#if inSettings}
+    <a class="button new" href={newChatHref} onclick={onNavigate}><ArrowLeft size={16} /> Back to chat</a>
+    <nav aria-label="Settings"><PageLinks group="settings" {onNavigate} /></nav>
+  {:else}
+    <a class="button new" href={newChatHref} onclick={onNavigate}><Plus size={16} /> New chat</a>
+    <nav aria-label="Chats">
+      <ul>
+        {#each chat.threads as thread (thread.id)}
+          <ThreadRow {thread} onOpen={onNavigate} onDelete={() => (doomed = thread)} />
+        {/each}
+      </ul>
+      {#if chat.hasOlderThreads}
+        <button class="button quiet small" onclick={() => chat.loadOlderThreads()}>Show older chats</button>
+      {:else if chat.loaded && chat.threads.length === 0}
+        <p class="muted">Your chats will appear here.</p>
+      {/if}
+    </nav>
+  {/if}
   <div class="tools">
-    {#each links as { page, label, Icon } (page)}
-      <a
-        class="button quiet page"
-        href={pageHref(page)}
-        aria-current={route.page === page ? 'page' : undefined}
-        onclick={onNavigate}
-      >
-        <Icon size={15} />
-        {label}
-        {#if page === 'approvals' && approvals.pending?.length}<span class="badge accent">
-            {approvals.pending.length}
-          </span>{/if}
-      </a>
-    {/each}
+    <PageLinks group="work" {onNavigate} />
+    {#if !inSettings}<a class="button quiet nav" href={pageHref(settings[0] ?? 'appearance')}>
+        <Settings size={15} /> Settings
+      </a>{/if}
     <CopyButton text="{location.origin}/mcp" label="Copy MCP URL" showLabel />
     <button
       class="button quiet icon"
-      aria-label="Theme: {theme.name}"
-      title="Theme: {theme.name}"
+      aria-label="Theme: {theme.value}"
+      title="Theme: {theme.value}"
       onclick={() => {
         theme.cycle();
       }}
@@ -132,16 +116,6 @@
 
   p {
     padding: var(--space-2) var(--space-3);
-  }
-
-  .page {
-    justify-content: start;
-    width: 100%;
-
-    &[aria-current] {
-      background: var(--surface-selected);
-      color: var(--text);
-    }
   }
 
   .tools {

@@ -1,7 +1,7 @@
+import { pageList, type PageName } from '../pages.ts';
+
 const threadHash = /^#\/chat\/([\w-]+)$/;
 const runHash = /^#\/runs\/([\w-]+)$/;
-const pages = ['runs', 'models', 'approvals', 'audit', 'allowlist', 'clients', 'access', 'updates'] as const;
-export type PageName = (typeof pages)[number];
 
 export const newChatHref = '#/';
 
@@ -26,7 +26,7 @@ class Route {
   constructor() {
     const read = (): void => {
       this.runId = runHash.exec(location.hash)?.[1];
-      this.page = this.runId ? 'runs' : (pages.find((page) => location.hash === pageHref(page)) ?? 'chat');
+      this.page = this.runId ? 'runs' : (pageList.find(([page]) => location.hash === pageHref(page))?.[0] ?? 'chat');
       this.threadId = threadHash.exec(location.hash)?.[1];
     };
     read();

@@ -86,7 +86,11 @@ export function lockHost(layout: Layout): void {
 export function requireStack(layout: Layout): StackRecord {
   const stack = runningStack(layout);
   if (!stack)
-    throw new OrchestratorError('unavailable', 'Agent Orchestrator is not running.', `Start it with ${layout.command('start')}.`);
+    throw new OrchestratorError(
+      'unavailable',
+      'Agent Orchestrator is not running.',
+      `Start it with ${layout.command('start')}.`,
+    );
   return stack;
 }
 

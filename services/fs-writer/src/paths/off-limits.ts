@@ -50,7 +50,16 @@ export class OffLimits {
       paths.flatMap((path) => (path ? [path, realPath(path) ?? path] : []));
     // npm puts the Node and the addons that an installed copy runs beside it.
     const packages = basename(dirname(installDir)) === 'node_modules' ? dirname(installDir) : undefined;
-    this.always = places(packages, stateDir, hostStateDir, configFile, envFile, advertiseDir, enginesDir, updatesDir).map(folded);
+    this.always = places(
+      packages,
+      stateDir,
+      hostStateDir,
+      configFile,
+      envFile,
+      advertiseDir,
+      enginesDir,
+      updatesDir,
+    ).map(folded);
     this.checkouts = places(installDir, hostHomeDir).map(folded);
   }
 

@@ -39,13 +39,14 @@ export function installedVersion(
 export function updateCommand(
   { installedAs, installDir, hostHomeDir }: Layout,
   repository: string,
-  { tag, version, packageUrl }: Output<typeof store.planUpdate>,
+  { tag, packageUrl }: Output<typeof store.planUpdate>,
 ): string | undefined {
   const pullIn = (folder: string): string =>
     `cd ${quoted(folder)} && git pull --ff-only https://github.com/${repository}.git ${tag}`;
   if (hostHomeDir) return `${pullIn(hostHomeDir)} && docker compose up -d --build`;
   if (installedAs === 'checkout') return `${pullIn(installDir)} && npm run gui:restart`;
-  if (installedAs === 'package') return `npm install --global ${quoted(packageUrl ?? `${product.name}@${version}`)}`;
+  if (installedAs === 'package')
+    return `npm install --global ${quoted(packageUrl ?? `git+https://github.com/${repository}.git#${tag}`)}`;
   return undefined;
 }
 
