@@ -25,6 +25,7 @@ export interface Topics {
   events: StreamEvent;
   'settings.changed': Record<string, never>;
   'gateway.keys_changed': Record<string, never>;
+  'gateway.mcp_door': { origin?: string | undefined };
   'router.engines_changed': Record<string, never>;
   'router.slot_freed': Record<string, never>;
   'router.rest': { backend: string; until: number; named: boolean };

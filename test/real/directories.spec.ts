@@ -142,13 +142,21 @@ describeWith(['slapd', 'freeradius', 'openssl'], 'logins', () => {
       headers: { 'retry-after': expect.any(String) },
     });
     for (let n = 0; n < 10; n++) await logIn('target', `guess ${n}`);
-    expect([await statusOf('Target'), await statusOf('second')]).toEqual([429, 200]);
+    const colleague = visitor();
+    for (let n = 0; n < 10; n++) expect((await logIn('Target', password, colleague)).status).toBe(429);
+    expect((await logIn('second', password, colleague)).status).toBe(200);
   });
 
   test('a certificate that is not trusted denies', async () => {
     await use('ldap', ldap({ LDAP_CA_FILE: '' }));
     expect(await statusOf('second')).toBe(503);
-    expect(await problems()).toContain('self-signed');
+    expect(await problems()).toContain('not trusted');
+  });
+
+  test('a search account that is refused is named as the cause', async () => {
+    await use('ldap', ldap({ LDAP_BIND_DN: reader.dn, LDAP_BIND_PASSWORD: 'wrong', LDAP_BASE_DN: suffix }));
+    expect(await statusOf('second')).toBe(503);
+    expect(await problems()).toContain('refused the account');
   });
 
   test('RADIUS passes the right password with an allowed Filter-Id, if the reply is signed', async () => {

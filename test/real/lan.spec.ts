@@ -125,4 +125,17 @@ describeWith(['root', 'ip', 'ss', 'nsenter', 'llama-server', 'chromium'], 'from 
     await cli('access', 'listen', 'loopback');
     expect(await knock('fd77::1', stack.port)).toBe('ECONNREFUSED');
   });
+
+  test('a door that the MCP-only process opens is shown to the owner', async () => {
+    const second = workstation.start(command('start', '--mcp-only'), {
+      ...stack.env,
+      AGENT_ORCHESTRATOR_MCP_HOST: 'auto',
+    });
+    try {
+      await second.prints(/MCP +http/);
+      expect(await cli('access')).toContain('http://10.77.0.1:8790/mcp');
+    } finally {
+      await second.end('SIGTERM');
+    }
+  });
 });

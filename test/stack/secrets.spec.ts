@@ -129,7 +129,7 @@ test('no secret is in a log, a response, an event, a trace, an export or a datab
     if (/\.db(-wal)?$/.test(file)) seen[file] = readFileSync(join(stack.stateDir, file), 'latin1');
 
   const everything = JSON.stringify(seen);
-  for (const sign of ['Incorrect API key', 'Refused:', 'did not answer the last login', 'SQLite format'])
+  for (const sign of ['Incorrect API key', 'Refused:', 'failed at the last login', 'SQLite format'])
     expect(everything).toContain(sign);
   const leaks = Object.entries(seen).flatMap(([place, content]) =>
     secrets.filter((secret) => JSON.stringify(content).includes(secret)).map((secret) => `${secret} in ${place}`),

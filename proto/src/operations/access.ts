@@ -14,8 +14,13 @@ const accessSchema = z.object({
   listenHost: z.string().describe('"loopback", "auto" or an address.'),
   setBy: z.string().optional().describe('The variable that overrides the config.'),
   lanOrigin: z.string().optional().describe('Where other computers reach it now.'),
+  mcpOnlyOrigin: z.string().optional().describe('The same for a process that serves MCP alone.'),
+  autoAddress: z.string().optional().describe('What "auto" stands for now.'),
   addresses: z.array(z.string()).describe("This computer's private ones."),
   logins: z.array(z.enum(['ldap', 'radius'])),
+  allowed: z
+    .partialRecord(z.enum(['ldap', 'radius']), z.array(z.string()).optional())
+    .describe('The groups or Filter-Ids that may log in. Empty allows every user.'),
   loopbackGuests: z.boolean().describe('Programs on this computer need no admission.'),
   guests: z.array(z.object({ address: z.string(), admittedAt: z.number() })),
   problems: z.array(z.string()),
@@ -69,3 +74,9 @@ export const rotate_token = {
 } as const satisfies Operation;
 
 export const accessOperations = { get_access, set_listen_host, admit_guest, dismiss_guest, rotate_token };
+
+export function loginsInWords({ logins, allowed }: AccessState): string {
+  return logins
+    .map((method) => `${method.toUpperCase()} (${allowed[method]?.join('; ') || 'every user'})`)
+    .join(' or ');
+}

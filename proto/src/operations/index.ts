@@ -42,7 +42,7 @@ import {
 } from './status.ts';
 import { upkeep } from './upkeep.ts';
 
-export type { AccessState } from './access.ts';
+export { type AccessState, loginsInWords } from './access.ts';
 export type { ClientKey, Usage } from './admin.ts';
 export type { Decision } from './approvals.ts';
 export { threadsPerPage } from './chat.ts';

@@ -1,13 +1,17 @@
 import { readOwnerToken } from '@orchestrator/common/disk';
-import { type AccessState, operations } from '@orchestrator/proto';
+import { type AccessState, loginsInWords, operations } from '@orchestrator/proto';
 import type { Command } from 'commander';
 import type { Setup } from './setup.ts';
 
-function show({ listenHost, setBy, lanOrigin, logins, loopbackGuests, guests, problems }: AccessState): void {
+function show(state: AccessState): void {
+  const { listenHost, setBy, lanOrigin, mcpOnlyOrigin, loopbackGuests, guests, problems } = state;
   const rows = {
     Listens: `${listenHost}${setBy ? `, by ${setBy}` : ''}`,
-    LAN: lanOrigin ? `${lanOrigin}/mcp` : 'off',
-    Logins: logins.join(', ') || 'none',
+    LAN:
+      [lanOrigin && `${lanOrigin}/mcp`, mcpOnlyOrigin && `${mcpOnlyOrigin}/mcp, while \`start --mcp-only\` runs`]
+        .filter(Boolean)
+        .join(' and ') || 'off',
+    Logins: loginsInWords(state) || 'none',
     Guests:
       [...(loopbackGuests ? ['this computer'] : []), ...guests.map(({ address }) => address)].join(', ') || 'none',
   };

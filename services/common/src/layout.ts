@@ -55,7 +55,7 @@ export class Layout {
 
   constructor(distDir: string, environment: Environment) {
     const path = (name: string, base: string, fallback: string): string =>
-      resolve(base, (environment[name]?.trim() || fallback).replace(/^~(?=$|[/\\])/, homedir));
+      resolve(base, expandHome(environment[name]?.trim() || fallback));
     this.distDir = distDir;
     this.installDir = resolve(distDir, '..');
     this.installedAs = howInstalled(this.installDir);
@@ -96,4 +96,8 @@ export class Layout {
   serviceDir(service: ServiceName | 'nats'): string {
     return join(this.stateDir, 'services', service);
   }
+}
+
+export function expandHome(path: string): string {
+  return path.replace(/^~(?=$|[/\\])/, homedir);
 }

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { type AccessState, operations } from '@orchestrator/proto';
+  import { type AccessState, loginsInWords, operations } from '@orchestrator/proto';
   import type { Snippet } from 'svelte';
   import ApprovalCard from '../approvals/ApprovalCard.svelte';
   import { approvals } from '../state/approvals.svelte.ts';
@@ -53,7 +53,7 @@
       <select class="field" bind:value={host} aria-label="Listen on" disabled={access.setBy !== undefined}>
         <option value="loopback">This computer only</option>
         <option value="auto">
-          The main private address{access.addresses[0] ? ` (now ${access.addresses[0]})` : ''}
+          The main private address{access.autoAddress ? ` (now ${access.autoAddress})` : ''}
         </option>
         {#each new Set( [...access.addresses, access.listenHost] ) as one (one)}{#if one !== 'loopback' && one !== 'auto'}<option>
               {one}
@@ -75,13 +75,17 @@
       </p>
     {/if}
 
+    {#if access.mcpOnlyOrigin}<p class="small">
+        A second process, <code>start --mcp-only</code>, serves <code>{access.mcpOnlyOrigin}/mcp</code> to other computers.
+      </p>{/if}
+
     <h2>Guests</h2>
     <p class="muted">
       A guest, such as Late, uses MCP without a key.
       {access.loopbackGuests
         ? 'Programs on this computer are guests already. Any other address'
         : 'Every address, this computer too,'} waits for you to admit it.
-      {#if access.logins.length > 0}Users can also log in through {access.logins.join(' or ').toUpperCase()}.{/if}
+      {#if access.logins.length > 0}Users can also log in through {loginsInWords(access)}.{/if}
     </p>
     {#each approvals.pending?.filter(({ action }) => action.kind === 'admit') ?? [] as approval (approval.id)}<ApprovalCard
         {approval}

@@ -1,7 +1,6 @@
 import { Controller } from '@nestjs/common';
-import { Handles, ServiceContext } from '@orchestrator/common';
+import { expandHome, Handles, ServiceContext } from '@orchestrator/common';
 import { type Caller, type Input, OrchestratorError, procedures } from '@orchestrator/proto';
-import { expandHome } from '../grants/grants.ts';
 import { summariseCapture } from './summarise-capture.ts';
 
 @Controller()

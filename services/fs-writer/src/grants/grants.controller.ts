@@ -16,7 +16,7 @@ import {
 } from '@orchestrator/proto';
 import { contains } from '../paths/confine.ts';
 import { originIn } from './git-origin.ts';
-import { expandHome, Grants } from './grants.ts';
+import { Grants } from './grants.ts';
 
 const mostFoldersListed = 2000;
 

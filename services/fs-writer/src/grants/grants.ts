@@ -1,17 +1,13 @@
 import { statSync } from 'node:fs';
-import { homedir } from 'node:os';
+
 import { isAbsolute, resolve } from 'node:path';
 import { Injectable } from '@nestjs/common';
-import { ServiceContext, SettingsFeed } from '@orchestrator/common';
+import { expandHome, ServiceContext, SettingsFeed } from '@orchestrator/common';
 import { Database } from '@orchestrator/common/database';
 import { type ActionOf, type Caller, callerKey, OrchestratorError, type WritePolicy } from '@orchestrator/proto';
 import type { Grant, PrismaClient } from '../generated/client.ts';
 import { contains, realPath } from '../paths/confine.ts';
 import { OffLimits } from '../paths/off-limits.ts';
-
-export function expandHome(path: string): string {
-  return path.replace(/^~(?=$|[/\\])/, homedir);
-}
 
 /** Which folders models may work in, and for whom. */
 @Injectable()

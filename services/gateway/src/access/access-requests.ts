@@ -1,13 +1,15 @@
 import { Injectable } from '@nestjs/common';
 import { type AccessState, OrchestratorError, owner } from '@orchestrator/proto';
 import { Approvals, plainYes } from '../approvals/approvals.ts';
-import { LanDoor, privateAddresses } from '../http/lan-door.ts';
+import { addressFor, LanDoor, privateAddresses } from '../http/lan-door.ts';
 import { Directories } from '../logins/directories.ts';
 import { withListenHost } from '../settings/edit-config.ts';
 import { Settings } from '../settings/settings.ts';
 import { Admission } from './admission.ts';
 import { Guests } from './guests.ts';
 import { canonical } from './request-facts.ts';
+
+const staleConfig = 'The config has an error. Until that is mended, no change to its `mcp` section is in force.';
 
 /** What the owner does about who can reach the orchestrator. */
 @Injectable()
@@ -23,16 +25,25 @@ export class AccessRequests {
 
   async state(): Promise<AccessState> {
     await this.door.follow();
-    const { access } = this.settings;
+    const { access, status } = this.settings;
+    const isStale = status.errors.some((error) => !access.problems.includes(error));
     return {
       listenHost: access.listenHost,
       setBy: access.listenVariable,
       lanOrigin: this.door.origin,
+      mcpOnlyOrigin: this.door.mcpOnlyOrigin,
+      autoAddress: addressFor('auto'),
       addresses: privateAddresses(),
       logins: (['ldap', 'radius'] as const).filter((method) => access[method]),
       loopbackGuests: access.loopbackGuests,
       guests: await this.guests.list(),
-      problems: [...access.problems, this.door.problem ?? [], ...this.directories.outages.values()].flat(),
+      allowed: { ldap: access.ldap?.allowedGroups, radius: access.radius?.allowedFilterIds },
+      problems: [
+        isStale ? staleConfig : [],
+        ...access.problems,
+        this.door.problem ?? [],
+        ...this.directories.outages.values(),
+      ].flat(),
     };
   }
 
@@ -45,10 +56,12 @@ export class AccessRequests {
         'Change it, or unset it first.',
       );
     const own = privateAddresses();
-    if (host !== 'loopback' && (host === 'auto' ? own.length === 0 : !own.includes(canonical(host))))
+    if (host !== 'loopback' && !addressFor(host))
       throw new OrchestratorError(
         'invalid_input',
-        host === 'auto' ? 'This computer has no private address.' : `${host} is not an address of this computer.`,
+        host === 'auto'
+          ? 'This computer has no private IPv4 address on a real network.'
+          : `${host} is not an address of this computer.`,
         own.length > 0 ? `Use one of: ${own.join(', ')}.` : 'Connect it to a network first.',
       );
     this.settings.saveConfig((text) => withListenHost(text, host === 'loopback' ? '127.0.0.1' : host));

@@ -18,7 +18,7 @@ const paths: Record<Audience, string[]> = {
   public: ['/health', '/mcp/health', '/mcp/login', guiFiles],
 };
 
-export const audiences: ReadonlyMap<string, Audience> = new Map(
+const audiences: ReadonlyMap<string, Audience> = new Map(
   (Object.keys(paths) as Audience[]).flatMap((audience) => paths[audience].map((path) => [path, audience] as const)),
 );
 

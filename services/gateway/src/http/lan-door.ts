@@ -18,16 +18,28 @@ const virtualInterface = /^(docker|br-|virbr|podman|cni|lxc|lxd|vmnet|vboxnet|vE
 
 /** The likeliest first: those of real interfaces, and IPv4 before IPv6. */
 export function privateAddresses(): string[] {
+  return ownAddresses().map(({ address }) => address);
+}
+
+function ownAddresses(): { address: string; rank: number }[] {
   return Object.entries(networkInterfaces())
     .flatMap(([name, entries = []]) =>
-      entries.map(({ address }) => ({
-        address,
-        rank: 2 * Number(virtualInterface.test(name)) + Number(!isIPv4(address)),
-      })),
+      entries
+        .filter(({ address }) => isPrivateAddress(address))
+        .map(({ address }) => ({
+          address: canonical(address),
+          rank: 2 * Number(virtualInterface.test(name)) + Number(!isIPv4(address)),
+        })),
     )
-    .filter(({ address }) => isPrivateAddress(address))
-    .sort((a, b) => a.rank - b.rank)
-    .map(({ address }) => canonical(address));
+    .sort((a, b) => a.rank - b.rank);
+}
+
+/** The address that a listen host stands for now. `auto` never picks a container bridge or a VPN. */
+export function addressFor(listenHost: string): string | undefined {
+  if (listenHost === 'loopback') return undefined;
+  const isMeant = ({ address, rank }: { address: string; rank: number }): boolean =>
+    listenHost === 'auto' ? rank === 0 : address === canonical(listenHost);
+  return ownAddresses().find(isMeant)?.address;
 }
 
 /** A second socket for the same routes, on one private address. Loopback is always served. */
@@ -38,6 +50,7 @@ export class LanDoor implements OnModuleDestroy {
   problem: string | undefined;
   private open: { address: string; server: Server } | undefined;
   private following: Promise<void> = Promise.resolve();
+  private secondDoor: { origin: string | undefined; heardAt: number } | undefined;
   private timer: NodeJS.Timeout | undefined;
 
   constructor(
@@ -52,9 +65,15 @@ export class LanDoor implements OnModuleDestroy {
     return this.name && `http://${this.name}:${String(this.options.doors.port)}`;
   }
 
+  /** That of `npm run mcp:http`, which is another process with a listen host of its own. */
+  get mcpOnlyOrigin(): string | undefined {
+    return Date.now() - (this.secondDoor?.heardAt ?? 0) < 3 * lookAgainMs ? this.secondDoor?.origin : undefined;
+  }
+
   /** Once the routes are ready. */
   start(): Promise<void> {
     this.bus.subscribe('settings.changed', () => void this.follow());
+    this.bus.subscribe('gateway.mcp_door', ({ origin }) => (this.secondDoor = { origin, heardAt: Date.now() }));
     this.timer = setInterval(() => void this.follow(), lookAgainMs);
     return this.follow();
   }
@@ -73,17 +92,17 @@ export class LanDoor implements OnModuleDestroy {
       const problem = this.timer && (await this.reopen());
       if (problem && problem !== this.problem) this.context.log.warn(problem);
       this.problem = problem;
+      if (this.options.doors.mcpOnly) this.bus.publish('gateway.mcp_door', { origin: this.origin });
     }));
   }
 
   private async reopen(): Promise<string | undefined> {
     const { listenHost } = this.settings.access;
-    const own = listenHost === 'loopback' ? [] : privateAddresses();
-    const address = listenHost === 'auto' ? own[0] : own.find((one) => one === canonical(listenHost));
+    const address = addressFor(listenHost);
     if (address !== this.open?.address) this.close();
     if (listenHost === 'loopback' || this.open) return undefined;
     if (!address)
-      return `This computer has ${listenHost === 'auto' ? 'no private address' : `no address ${listenHost}`} now, so only loopback is served.`;
+      return `This computer has ${listenHost === 'auto' ? 'no private IPv4 address on a real network' : `no address ${listenHost}`} now, so only loopback is served.`;
     const routes = this.host.httpAdapter.getInstance<FastifyInstance>();
     const server = createServer({ keepAliveTimeout: routes.server.keepAliveTimeout }, (request, response) =>
       routes.routing(request, response),

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import { ServiceContext } from '@orchestrator/common';
+import { Bus, ServiceContext } from '@orchestrator/common';
 import { OrchestratorError } from '@orchestrator/proto';
 import { Throttle } from '../access/throttle.ts';
 import { Settings } from '../settings/settings.ts';
@@ -27,7 +27,10 @@ export class Directories {
   constructor(
     private readonly context: ServiceContext,
     private readonly settings: Settings,
-  ) {}
+    bus: Bus,
+  ) {
+    bus.subscribe('settings.changed', () => this.outages.clear());
+  }
 
   /** Resolves with `ldap:<name>` or `radius:<name>`. */
   verify(credentials: Credentials, address: string): Promise<string> {
@@ -41,8 +44,12 @@ export class Directories {
   /** A try counts until it has passed, so that many at once gain nothing. */
   private async throttled({ username: given, password }: Credentials, address: string): Promise<string> {
     const username = given.trim();
-    const keys = [`address ${address}`, `user ${folded(username)}`];
-    for (const key of keys) await this.failures.spend(key);
+    const keys = [`address ${address}`, `user ${folded(username)}`] as const;
+    await this.failures.spend(keys[0]);
+    await this.failures.spend(keys[1]).catch(async (error: unknown) => {
+      await this.failures.refund(keys[0]);
+      throw error;
+    });
     const isWellFormed = /^\P{C}{1,200}$/u.test(username) && /^[^\0]+$/.test(password);
     const verdicts: Verdict[] = isWellFormed ? await this.ask(username, password) : ['refused'];
     const passed = verdicts.find((verdict) => typeof verdict === 'object');
@@ -91,7 +98,7 @@ export class Directories {
       this.outages.delete(method);
       return hasPassed ? { subject } : 'refused';
     } catch (error) {
-      this.outages.set(method, `${method} did not answer the last login: ${(error as Error).message}`);
+      this.outages.set(method, `${method} failed at the last login: ${(error as Error).message}`);
       this.context.log.error(this.outages.get(method));
       return 'silent';
     }

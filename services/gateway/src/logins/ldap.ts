@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { errorCode } from '@orchestrator/common';
 import { Client, DN, type Entry, Filter, ResultCodeError } from 'ldapts';
 import type { LdapSettings } from '../settings/access-settings.ts';
 
@@ -22,9 +23,9 @@ export async function passesLdap(settings: LdapSettings, username: string, passw
   };
   const findUser = (): Promise<Entry | undefined> =>
     onlyEntry(baseDn, { scope: 'sub', filter: filter.replaceAll('{username}', () => Filter.escape(username)) });
-  const bindsAs = (name: string): Promise<boolean> =>
+  const bindsAs = (name: string, secret = password): Promise<boolean> =>
     // The library would take a name such as EXTERNAL for a SASL mechanism.
-    client.bind({ toString: () => name } as DN, password).then(
+    client.bind({ toString: () => name } as DN, secret).then(
       () => true,
       (error: unknown) => {
         if (error instanceof ResultCodeError && !busyCodes.includes(error.code)) return false;
@@ -33,7 +34,8 @@ export async function passesLdap(settings: LdapSettings, username: string, passw
     );
   try {
     if (!bindDn.includes('{username}')) {
-      await client.bind(bindDn, bindPassword);
+      if (!(await bindsAs(bindDn, bindPassword)))
+        throw new Error('It refused the account in LDAP_BIND_DN, or LDAP_BIND_PASSWORD.');
       const entry = await findUser();
       return entry !== undefined && (await bindsAs(entry.dn)) && isAllowed(entry, allowedGroups);
     }
@@ -43,6 +45,12 @@ export async function passesLdap(settings: LdapSettings, username: string, passw
     return (
       allowedGroups.length === 0 ||
       isAllowed(await (bindDn.includes('=') ? onlyEntry(name, { scope: 'base' }) : findUser()), allowedGroups)
+    );
+  } catch (error) {
+    if (!/CERT|SIGNATURE/.test(String(errorCode(error)))) throw error;
+    throw new Error(
+      `Its certificate is not trusted (${String(errorCode(error))}). Check LDAP_CA_FILE, and the host in LDAP_URL.`,
+      { cause: error },
     );
   } finally {
     await client.unbind().catch(() => undefined);

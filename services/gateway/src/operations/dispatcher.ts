@@ -106,10 +106,11 @@ export class Dispatcher {
     revoke_client_key: ({ name }) => this.keys.revoke(name),
     create_client_key: async ({ name, asks_itself }) => {
       const made = await this.keys.create(name, asks_itself);
+      const lanOrigin = this.lan.origin ?? this.lan.mcpOnlyOrigin;
       return {
         ...made,
         mcpUrl: `${this.options.mcpUrl}/${made.key}`,
-        lanMcpUrl: this.lan.origin && `${this.lan.origin}/mcp/${made.key}`,
+        lanMcpUrl: lanOrigin && `${lanOrigin}/mcp/${made.key}`,
       };
     },
   };

@@ -1,5 +1,6 @@
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import type { Environment } from '@orchestrator/common';
+import { type Environment, expandHome } from '@orchestrator/common/disk';
 import { type Config, listenHostSchema } from '@orchestrator/proto';
 
 export interface LdapSettings {
@@ -34,6 +35,11 @@ export interface AccessSettings {
 export const allShut: AccessSettings = { listenHost: 'loopback', loopbackGuests: false, problems: [] };
 
 const prefix = 'AGENT_ORCHESTRATOR_';
+/** The list of who is allowed comes first. */
+const knownNames = {
+  ldap: ['ALLOWED_GROUPS', 'URL', 'BIND_DN', 'BASE_DN', 'FILTER', 'CA_FILE', 'TLS_REJECT_UNAUTHORIZED'],
+  radius: ['ALLOWED_FILTER_IDS', 'HOST', 'PORT'],
+} as const;
 
 /** Each port has a variable of its own, and goes by the other's if that is all there is. */
 export function listenHostIn(
@@ -69,6 +75,13 @@ export function accessSettingsOf(
   const listen = listenHostIn(variables, mcpOnly);
   if (listen?.fault) problems.push(listen.fault);
 
+  for (const [method, address] of [
+    ['ldap', 'LDAP_URL'],
+    ['radius', 'RADIUS_HOST'],
+  ] as const)
+    if (value(address) && !methods.includes(method))
+      problems.push(`${prefix}${address} is set, but ${prefix}MCP_AUTH does not name ${method}.`);
+
   const groups = value('LDAP_ALLOWED_GROUPS');
   const ldap: LdapSettings = {
     url: value('LDAP_URL'),
@@ -79,7 +92,7 @@ export function accessSettingsOf(
     // A DN has commas of its own.
     allowedGroups: listOf(groups, groups.includes('=') ? /(?<!\\)[;|]/ : /[,;|]/),
     verifiesCertificate: !/^(0|false|no|off)$/i.test(value('LDAP_TLS_REJECT_UNAUTHORIZED')),
-    caFile: value('LDAP_CA_FILE') && resolve(homeDir, value('LDAP_CA_FILE')),
+    caFile: value('LDAP_CA_FILE') && resolve(homeDir, expandHome(value('LDAP_CA_FILE'))),
   };
   const bindsAsUser = ldap.bindDn.includes('{username}');
   const radius: RadiusSettings = {
@@ -101,7 +114,9 @@ export function accessSettingsOf(
           [`${prefix}LDAP_BASE_DN is needed to find users.`]:
             !ldap.baseDn && (!bindsAsUser || (!ldap.bindDn.includes('=') && groups !== '')),
           [`${prefix}LDAP_FILTER must hold {username}.`]: !ldap.filter.includes('{username}'),
-          [`${prefix}LDAP_ALLOWED_GROUPS names no group.`]: groups !== '' && ldap.allowedGroups.length === 0,
+          [`${prefix}LDAP_CA_FILE names ${ldap.caFile}, which does not exist.`]:
+            ldap.caFile !== '' && !existsSync(ldap.caFile),
+          ...slipsIn(variables, 'ldap', ldap.allowedGroups),
         })
       : undefined,
     radius: methods.includes('radius')
@@ -110,9 +125,27 @@ export function accessSettingsOf(
           [`${prefix}RADIUS_PORT must be a port.`]:
             !Number.isInteger(radius.port) || radius.port < 1 || radius.port > 65_535,
           'RADIUS_SECRET is not set.': !radius.secret,
+          ...slipsIn(variables, 'radius', radius.allowedFilterIds),
         })
       : undefined,
     problems,
+  };
+}
+
+/** No list allows every user, so a list that has gone astray must not pass for none. */
+function slipsIn(variables: Environment, method: 'ldap' | 'radius', allowed: string[]): Record<string, boolean> {
+  const family = `${method.toUpperCase()}_`;
+  const known = knownNames[method].map((name) => prefix + family + name);
+  const list = prefix + family + knownNames[method][0];
+  const strays = Object.keys(variables).filter(
+    (name) => (name.startsWith(prefix + family) || name.startsWith(`${family}ALLOW`)) && !known.includes(name),
+  );
+  return {
+    ...Object.fromEntries(
+      strays.map((name) => [`${name} is not a known setting. See docs/security.md for the names.`, true]),
+    ),
+    [`${list} is empty. Remove it to allow every user, or put its value in quotes.`]:
+      variables[list] !== undefined && allowed.length === 0,
   };
 }
 

@@ -1,6 +1,7 @@
 import { realpath, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { expandHome } from '@orchestrator/common/disk';
 import { isDigest } from '../transfer/checksum.ts';
 import type { Commit, HubFile, HubSettings } from './hub.ts';
 
@@ -17,7 +18,7 @@ export async function findCached(
   file: HubFile,
 ): Promise<CachedFile | undefined> {
   const usual = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'huggingface', 'hub');
-  const folder = join(hubCacheDir?.replace(/^~(?=$|[/\\])/, homedir) || usual, `models--${repo.replace('/', '--')}`);
+  const folder = join(expandHome(hubCacheDir ?? '') || usual, `models--${repo.replace('/', '--')}`);
   // Where links cannot be made, as on Windows, a snapshot holds the file itself and there is no blob.
   const blob = isDigest(file.digest) ? [join(folder, 'blobs', file.digest)] : [];
   for (const candidate of [...blob, join(folder, 'snapshots', revision, file.path)]) {

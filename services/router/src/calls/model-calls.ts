@@ -50,9 +50,14 @@ export class ModelCalls {
 
   /** Resolves when the reply is whole or was stopped. Any other end is an error that says why. */
   async ask(id: string, request: ChatRequest, sink: TextSink, terms: Terms): Promise<Completion> {
+    const watched = new WatchedSink(sink);
     const completion = await this.through(id, 'chat', request, terms, (backend, model, address) =>
-      this.send(backend, { ...request, model, messages: ownNotesOnly(request.messages, id) }, sink, address),
-    );
+      this.send(backend, { ...request, model, messages: ownNotesOnly(request.messages, id) }, watched, address),
+    ).catch((error: unknown) => {
+      // A reply that broke off is paid for too.
+      if (watched.hasText) this.ledger.record(id, terms.caller, { finishReason: 'stopped' });
+      throw error;
+    });
     if (completion) this.ledger.record(id, terms.caller, completion);
     return completion ?? { finishReason: 'stopped' };
   }
@@ -160,6 +165,21 @@ export class ModelCalls {
       }
       throw failure.with(this.backends.rest(backend, error.retryAfterMs));
     }
+  }
+}
+
+class WatchedSink implements TextSink {
+  hasText = false;
+
+  constructor(private readonly sink: TextSink) {}
+
+  append(...piece: Parameters<TextSink['append']>): void {
+    this.hasText = true;
+    this.sink.append(...piece);
+  }
+
+  recastAsReasoning(): void {
+    this.sink.recastAsReasoning();
   }
 }
 

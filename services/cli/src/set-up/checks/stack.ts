@@ -59,9 +59,10 @@ export async function traces({ variables }: Subject): Promise<Finding> {
 
 export async function access({ live }: Subject): Promise<Finding | Finding[]> {
   if (!live) return [];
-  const { lanOrigin, problems } = await live.client.call(operations.get_access, {});
+  const { lanOrigin, mcpOnlyOrigin, problems } = await live.client.call(operations.get_access, {});
   // Those of the settings are reported with the config.
   const others = problems.filter((text) => !live.agents.config?.errors.includes(text));
   if (others.length > 0) return others.map((text) => problem(text, 'See docs/security.md for the settings.'));
-  return ok(lanOrigin ? `Other computers can reach ${lanOrigin}.` : 'Only this computer can reach it.');
+  const open = [lanOrigin, mcpOnlyOrigin].filter(Boolean).join(' and ');
+  return ok(open ? `Other computers can reach ${open}.` : 'Only this computer can reach it.');
 }
