@@ -35,3 +35,5 @@ export * from './streams.ts';
 export * from './threads.ts';
 export * from './updates.ts';
 export * from './workflows.ts';
+export * from './attachments.ts';
+export * from './branches.ts';

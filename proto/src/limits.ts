@@ -25,6 +25,8 @@ export const limits = {
   planCharacters: 200_000,
   debateSeats: 8,
   debateRounds: 5,
+  /** On one message. It is also how many of a conversation's images a model is sent. */
+  attachments: 10,
   logoBytes: 512 * 1024,
   /** One page of a thread. It ends early, at a whole turn, once it holds `pageBytes` of JSON. */
   pageTurns: 100,

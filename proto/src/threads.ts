@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { pendingApprovalSchema } from './approvals.ts';
+import { attachmentSchema } from './attachments.ts';
 
 export const runStatusSchema = z.enum(['queued', 'running', 'waiting', 'finished', 'error', 'cancelled']);
 export type RunStatus = z.infer<typeof runStatusSchema>;
@@ -16,6 +17,11 @@ export const messageSchema = z.object({
   id: z.string(),
   runId: z.string(),
   turn: z.number().describe('Counts from 1. A turn is one user message and its replies.'),
+  afterTurn: z
+    .number()
+    .optional()
+    .describe('On a user message that does not follow the turn before it: the turn that it does follow, or 0.'),
+  attachments: z.array(attachmentSchema).optional(),
   position: z.number().describe('Order within the turn; the user message is 0.'),
   lineage: z.number().optional().describe('The position at which this reply began, before any wait for Approve.'),
   role: z.enum(['user', 'assistant']),
@@ -46,8 +52,12 @@ export const messageSchema = z.object({
   attempt: z.number().optional().describe('Rises when the reply starts over after a crash.'),
   revision: z.number().optional().describe('Rises, within an attempt, when text already sent is rearranged.'),
   thinkingPhase: z
-    .enum(['queued', 'slot', 'loading', 'waiting', 'resuming', 'reasoning', 'writing', 'working'])
+    .enum(['queued', 'slot', 'loading', 'waiting', 'reading', 'resuming', 'reasoning', 'writing', 'working'])
     .optional(),
+  reading: z
+    .object({ share: z.number(), msLeft: z.number().optional() })
+    .optional()
+    .describe('How much of the prompt the model has read, if its engine says.'),
   thinkingStartedAt: z.number().optional(),
   finishReason: z.enum(['complete', 'length', 'filtered', 'stopped', 'skipped', 'paused']).optional(),
   chip: z.string().optional().describe('Why the reply ended early, in words.'),
@@ -58,6 +68,8 @@ export const messageSchema = z.object({
   durationMs: z.number().optional(),
   firstTokenMs: z.number().optional(),
   tokensPerSecond: z.number().optional().describe('From the first token on.'),
+  contextUsed: z.number().optional().describe('The tokens of its last prompt and reply.'),
+  contextTokens: z.number().optional().describe("The size of the model's context, if that is known."),
   deviceOutputCut: z.boolean().optional().describe("Only the end of the device output fitted the model's context."),
   omittedTurns: z.number().optional().describe("How many of the oldest turns did not fit the model's context."),
 });
@@ -96,6 +108,7 @@ export const thinkingPhaseInWords: Record<NonNullable<Message['thinkingPhase']>,
   slot: 'Waiting for the backend to be free',
   loading: 'Loading the model',
   waiting: 'Waiting for the model',
+  reading: 'Reading the prompt',
   resuming: 'Starting over after an interruption',
   reasoning: 'Thinking',
   writing: 'Writing',
@@ -114,7 +127,7 @@ export const threadSummarySchema = z.object({
   agents: z.array(z.string()),
   workspaceDir: z.string().optional().describe('The folder that the last message was about. Empty if none is wanted.'),
   busy: z.boolean(),
-  localOnly: z.boolean().describe('It holds device output, so only local backends may answer.'),
+  localOnly: z.boolean().describe('Only local backends may answer: it was marked so, or holds device output.'),
   isChat: z.boolean().describe('False for the thread of a dispatch, workflow or team, which list_runs shows.'),
   fromGuest: z.boolean().describe('Guests at the same address can read it.'),
   fromClient: z.boolean().describe('The holder of a client key started it, and can read it.'),

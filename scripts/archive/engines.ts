@@ -2,7 +2,7 @@ import { mkdtemp } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Engine } from '../../services/model-downloader/src/engines/choose-assets.ts';
 import { installEngine } from '../../services/model-downloader/src/engines/install-engine.ts';
-import { planEngine } from '../../services/model-downloader/src/engines/releases.ts';
+import { planEngine } from '../../services/model-downloader/src/engines/plan-engine.ts';
 import { newTransfer } from '../../services/model-downloader/src/transfer/fetch-file.ts';
 import { Progress } from '../../services/model-downloader/src/transfer/progress.ts';
 import type { Target } from './targets.ts';

@@ -1,30 +1,18 @@
 import { AxeBuilder } from '@axe-core/playwright';
-import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from '@jest/globals';
-import type { Browser, Page } from 'playwright-core';
+import { beforeEach, expect, test } from '@jest/globals';
+import type { Page } from 'playwright-core';
 import { stringify } from 'yaml';
 import { eventually } from '../support/eventually.ts';
 import { oneBackend, useScriptedStack } from '../support/scripted-stack.ts';
-import { finishedReply, lastReply, launchBrowser, openGui, say } from './support/browser.ts';
+import { finishedReply, lastReply, say, usePage } from './support/browser.ts';
 import { describeWith } from './support/describe-with.ts';
 
 describeWith(['chromium'], 'the GUI', () => {
   const world = useScriptedStack();
-  let browser: Browser;
+  const gui = usePage(world);
   let page: Page;
-  let crashes: Error[];
-
-  beforeAll(async () => {
-    browser = await launchBrowser();
-  });
-  afterAll(() => browser.close());
-  beforeEach(async () => {
-    crashes = [];
-    page = await openGui(browser, world.stack);
-    page.on('pageerror', (error) => crashes.push(error));
-  });
-  afterEach(async () => {
-    await page.context().close();
-    expect(crashes).toEqual([]);
+  beforeEach(() => {
+    ({ page } = gui);
   });
 
   const textSoFar = (text: string) =>
@@ -133,7 +121,8 @@ describeWith(['chromium'], 'the GUI', () => {
     const { id } = await (await world.stack.mcp()).call('chat_send', { message: 'From Late' });
     await page.getByRole('link', { name: 'From Late Guest' }).click();
     expect(await finishedReply(page)).toBe('You said: From Late');
-    await page.getByRole('button', { name: 'Delete From Late' }).click();
+    await page.getByRole('button', { name: 'Actions for From Late' }).click();
+    await page.getByRole('menuitem', { name: 'Delete' }).click();
     await page.getByRole('alertdialog').getByRole('button', { name: 'Delete' }).click();
     await page.getByRole('link', { name: 'From Late' }).waitFor({ state: 'detached' });
     await expect(world.stack.call('chat_get', { thread_id: id })).rejects.toThrow('no thread');

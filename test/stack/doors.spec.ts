@@ -171,7 +171,7 @@ describe('one declaration', () => {
     const last = ['undo_changes', 'chat_delete'];
     // Those that need a Hub, an engine or a run in some state are called in tests of their own, and `call` checks every result.
     const needsModels =
-      /^(start|stop|remove|delete|pull)_(?!allowed)|^(fit_model|download_(local_model|update)|control_download|retry_run|record_execution)$/;
+      /^(start|stop|remove|delete|pull)_(?!allowed)|^(get_attachment|fit_model|download_(local_model|update)|control_download|retry_run|record_execution)$/;
     const names = (Object.keys(operations) as (keyof typeof operations)[])
       .filter((name) => !needsModels.test(name))
       .sort((a, b) => last.indexOf(a) - last.indexOf(b));

@@ -94,12 +94,12 @@ export abstract class Doors {
   }
 
   /** Waits until every turn of a thread has ended. */
-  settled(thread_id: string) {
+  settled(thread_id: string, withinMs?: number) {
     return eventually(async () => {
       const thread = await this.call('chat_get', { thread_id });
       if (thread.busy) throw new Error(`The thread is still busy: ${JSON.stringify(thread.messages.at(-1))}`);
       return thread;
-    });
+    }, withinMs);
   }
 
   async closeDoors() {

@@ -149,10 +149,12 @@ async function perform(script: Script, chat: ReceivedChat, response: ServerRespo
   ];
   response.writeHead(200, { 'content-type': dialect.contentType });
   if (dialect.opening) response.write(dialect.opening);
+  // By the clock, so that late timers do not lower the rate.
+  let dueAt = performance.now();
   for (const [index, piece] of pieces.entries()) {
-    if (index === script.holdAfter) await released;
-    const pauseMs = index === 0 ? script.firstTokenMs : script.paceMs;
-    if (pauseMs) await sleep(pauseMs);
+    if (index === script.holdAfter) dueAt = await released.then(() => performance.now());
+    dueAt += (index === 0 ? script.firstTokenMs : script.paceMs) ?? 0;
+    if (dueAt > performance.now()) await sleep(dueAt - performance.now());
     if (chat.hungUp) return;
     for (const event of [dialect.piece(piece)].flat()) response.write(dialect.frame(event));
   }

@@ -3,12 +3,15 @@
   import { getAbortSignal } from 'svelte';
   import { MediaQuery } from 'svelte/reactivity';
   import ChatPage from './chat/ChatPage.svelte';
+  import ThreadDialogs from './chat/ThreadDialogs.svelte';
+  import Keyboard from './keyboard/Keyboard.svelte';
   import { pages } from './pages.ts';
   import Drawer from './sidebar/Drawer.svelte';
   import Sidebar from './sidebar/Sidebar.svelte';
   import { approvals } from './state/approvals.svelte.ts';
   import { chat } from './state/chat.svelte.ts';
   import { route } from './state/route.svelte.ts';
+  import Lazy from './ui/Lazy.svelte';
 
   const hiddenPollMs = 5000;
 
@@ -33,11 +36,14 @@
 
 {#snippet menu()}{#if !wide.current}<Drawer />{/if}{/snippet}
 
+<Keyboard />
+<ThreadDialogs />
+
 <div class="shell">
   {#if wide.current}<Sidebar />{/if}
   <main>
     {#if route.page !== 'chat'}
-      {#await pages[route.page].load() then { default: Page }}<Page {menu} />{/await}
+      <Lazy module={pages[route.page].load()}>{#snippet children(Page)}<Page {menu} />{/snippet}</Lazy>
     {:else}
       <ChatPage {menu} />
     {/if}

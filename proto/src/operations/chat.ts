@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { attachmentSchema, uploadSchema } from '../attachments.ts';
 import { anyone } from '../callers.ts';
 import { limits } from '../limits.ts';
 import type { Operation } from '../operation.ts';
@@ -37,6 +38,16 @@ export const chat_send = {
     cwd: detail.describe(
       'A granted folder for models to read and propose changes to, or "" for none. The thread remembers it.',
     ),
+    attachments: z.array(uploadSchema).max(limits.attachments).optional(),
+    after_turn: z
+      .number()
+      .int()
+      .min(0)
+      .optional()
+      .describe(
+        'The turn that this follows, or 0 for none; by default the latest. An earlier one edits or retries: the turns since stay, on a branch that the model is not shown.',
+      ),
+    local_only: z.boolean().optional().describe('From now on only local backends see the thread. That is for good.'),
     repo_url: detail,
     branch: detail,
     pr_url: detail,
@@ -69,6 +80,40 @@ export const chat_list = {
     after: id.optional().describe('The id of the last thread on the previous page.'),
   }),
   output: z.array(threadSummarySchema),
+} as const satisfies Operation;
+
+export const chat_update = {
+  name: 'chat_update',
+  service: 'router',
+  route: 'POST /api/threads/:thread_id',
+  callers: anyone,
+  description: 'Rename a thread, or keep it to local backends for good.',
+  input: z.object({
+    thread_id: id,
+    title: z.string().trim().min(1, 'is empty').max(200).optional(),
+    local_only: z.literal(true, 'cannot be taken back').optional(),
+  }),
+  output: threadSummarySchema,
+} as const satisfies Operation;
+
+export const chat_export = {
+  name: 'chat_export',
+  service: 'gateway',
+  route: 'GET /api/threads/:thread_id/export',
+  callers: anyone,
+  description: 'Write a thread out: its newest conversation as Markdown, or all its branches as JSON.',
+  input: z.object({ thread_id: id, format: z.enum(['markdown', 'json']).default('markdown') }),
+  output: z.object({ fileName: z.string(), text: z.string() }),
+} as const satisfies Operation;
+
+export const get_attachment = {
+  name: 'get_attachment',
+  service: 'router',
+  route: 'GET /api/attachments/:attachment_id',
+  callers: anyone,
+  description: "Read a message's attachment.",
+  input: z.object({ attachment_id: id }),
+  output: attachmentSchema.extend(uploadSchema.shape),
 } as const satisfies Operation;
 
 export const chat_delete = {

@@ -2,7 +2,16 @@ import type { Operation } from '../operation.ts';
 import { accessOperations } from './access.ts';
 import { create_client_key, list_client_keys, list_usage, revoke_client_key, update_client_key } from './admin.ts';
 import { chat_approve, decide_approval, get_diff, list_approvals, list_audit, undo_changes } from './approvals.ts';
-import { cancel_run, chat_delete, chat_get, chat_list, chat_send } from './chat.ts';
+import {
+  cancel_run,
+  chat_delete,
+  chat_export,
+  chat_get,
+  chat_list,
+  chat_send,
+  chat_update,
+  get_attachment,
+} from './chat.ts';
 import { enginesByName } from './engines-by-name.ts';
 import { engine_logs, list_engines, remove_model, start_model, stop_model } from './engines.ts';
 import { add_allowed_dir, browse_folders, list_allowed_dirs, remove_allowed_dir } from './folders.ts';
@@ -56,6 +65,9 @@ export const operations = {
   chat_send,
   chat_get,
   chat_list,
+  chat_update,
+  chat_export,
+  get_attachment,
   chat_delete,
   cancel_run,
   dispatch,

@@ -1,5 +1,5 @@
 import { AxeBuilder } from '@axe-core/playwright';
-import { expect } from '@jest/globals';
+import { afterAll, afterEach, beforeAll, beforeEach, expect } from '@jest/globals';
 import { type Browser, chromium, type BrowserContextOptions, type Page } from 'playwright-core';
 import type { Doors } from '../../support/doors.ts';
 import { findTool } from './find-tool.ts';
@@ -22,6 +22,27 @@ export async function openGui(
   });
   await page.goto(`${stack.origin}/?token=${stack.token}`);
   return page;
+}
+
+/** One browser for the tests of a file, and a new profile for each. An error in the page fails its test. */
+export function usePage(world: { stack: Doors }) {
+  const gui = {} as { page: Page };
+  let browser: Browser;
+  let crashes: Error[];
+  beforeAll(async () => {
+    browser = await launchBrowser();
+  });
+  afterAll(() => browser.close());
+  beforeEach(async () => {
+    crashes = [];
+    gui.page = await openGui(browser, world.stack);
+    gui.page.on('pageerror', (error) => crashes.push(error));
+  });
+  afterEach(async () => {
+    await gui.page.context().close();
+    expect(crashes).toEqual([]);
+  });
+  return gui;
 }
 
 export async function openSettings(page: Page, name: string) {

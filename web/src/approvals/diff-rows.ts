@@ -9,13 +9,12 @@ export interface DiffRow {
   spans: Span[];
 }
 
-export function rowsOf(diff: string, path: string): DiffRow[] {
+export async function rowsOf(diff: string, path: string): Promise<DiffRow[]> {
   const language = path.replace(/.*[./]/, '').toLowerCase();
   const rows: DiffRow[] = [];
   for (const hunk of parsePatch(revealed(withoutUniformEndings(diff)))[0]?.hunks ?? []) {
-    const spansOf = byLine(
-      highlight(hunk.lines.map((line) => (line.startsWith('\\') ? '' : line.slice(1))).join('\n'), language),
-    );
+    const code = hunk.lines.map((line) => (line.startsWith('\\') ? '' : line.slice(1))).join('\n');
+    const spansOf = byLine(await highlight({ code, language }));
     let { oldStart: old, newStart: fresh } = hunk;
     if (rows.length > 0) rows.push({ kind: 'gap', spans: [{ text: '⋯' }] });
     for (const [index, line] of hunk.lines.entries()) {

@@ -1,18 +1,21 @@
 <script lang="ts">
-  import Lock from '@lucide/svelte/icons/lock';
-
   import type { Snippet } from 'svelte';
   import { chat } from '../state/chat.svelte.ts';
   import { route } from '../state/route.svelte.ts';
+  import Lazy from '../ui/Lazy.svelte';
   import Title from '../ui/Title.svelte';
   import BackendPicker from './BackendPicker.svelte';
   import Composer from './Composer.svelte';
   import FolderMenu from './FolderMenu.svelte';
+  import ModelState from './ModelState.svelte';
   import Notices from './Notices.svelte';
-  import Transcript from './Transcript.svelte';
+  import ThreadMenu from './ThreadMenu.svelte';
   import Welcome from './Welcome.svelte';
 
   const { menu }: { menu: Snippet } = $props();
+
+  /** The first screen does without it. Typing fetches it ahead. */
+  const loadTranscript = (): Promise<typeof import('./Transcript.svelte')> => import('./Transcript.svelte');
 </script>
 
 <Title text={chat.thread?.title} />
@@ -20,9 +23,7 @@
 <header>
   {@render menu()}
   <BackendPicker />
-  {#if chat.thread?.localOnly}
-    <span class="badge accent" title="Only local models may see it"><Lock size={11} /> Local only</span>
-  {/if}
+  <ModelState />
   {#if chat.thread?.fromGuest}
     <span class="badge" title="Started over MCP without a token. Other programs on this computer can read it.">
       Guest chat
@@ -30,17 +31,27 @@
   {:else if chat.thread?.fromClient}
     <span class="badge" title="Started with a client key, whose holder can read it.">Client chat</span>
   {/if}
+  <span class="gap"></span>
   <FolderMenu />
+  {#if chat.thread}<ThreadMenu thread={chat.thread} />{/if}
 </header>
 {#key route.threadId}
-  {#if chat.thread}<Transcript thread={chat.thread} />{:else}<Welcome />{/if}
+  {#if route.threadId && (chat.thread ?? !chat.loaded)}<Lazy module={loadTranscript()}>
+      {#snippet children(Transcript)}{#if chat.thread}<Transcript
+            thread={chat.thread}
+          />{:else}<div></div>{/if}{/snippet}
+    </Lazy>{:else}<Welcome />{/if}
 {/key}
-<footer class="column">
+<footer class="column" oninput={() => loadTranscript().catch(() => undefined)}>
   <Notices />
   <Composer />
 </footer>
 
 <style>
+  .gap {
+    flex: 1;
+  }
+
   footer {
     display: grid;
     gap: var(--space-2);

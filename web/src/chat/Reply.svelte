@@ -5,35 +5,27 @@
   import { chat } from '../state/chat.svelte.ts';
   import CopyButton from '../ui/CopyButton.svelte';
   import Notice from '../ui/Notice.svelte';
+  import { figuresOf } from './figures.ts';
   import Reasoning from './Reasoning.svelte';
+  import Retry from './Retry.svelte';
   import ThinkingChip from './ThinkingChip.svelte';
   import ToolUse from './ToolUse.svelte';
 
-  const { message, onRetry }: { message: Message; onRetry?: (() => void) | undefined } = $props();
+  /** `retries` is the question, if this is the reply from which it can be asked again. */
+  const { message, retries }: { message: Message; retries?: Message | undefined } = $props();
 
   const name = $derived(message.nickname ?? message.label ?? '');
   const open = $derived(isOpen(message));
   const draft = $derived(message.phase === 'debate');
   const dispute = $derived(isDispute(message));
   const final = $derived(message.phase === 'synthesis' && message.status !== 'error' && !dispute);
-  const figures = $derived(
-    [
-      message.completionTokens &&
-        `${message.completionTokens.toLocaleString()} ${message.completionTokens === 1 ? 'token' : 'tokens'}`,
-      message.durationMs && message.durationMs >= 50 && `${(message.durationMs / 1000).toFixed(1)} s`,
-      message.tokensPerSecond && `${Math.round(message.tokensPerSecond).toLocaleString()} tokens/s`,
-    ].filter(Boolean),
-  );
+  const figures = $derived(figuresOf(message));
 </script>
 
 <article class={{ draft }} aria-label={name} aria-busy={open}>
   <header>
     {#if open}
-      <ThinkingChip
-        {name}
-        phase={chat.offline ? 'offline' : message.thinkingPhase}
-        since={message.thinkingStartedAt ?? message.createdAt}
-      />
+      <ThinkingChip {name} {message} />
       {#if message.thinkingPhase === 'queued'}
         <button class="button quiet small" onclick={() => chat.stop(message.runId)}>Cancel</button>
       {/if}
@@ -57,9 +49,8 @@
   {/if}
   {#if (final || message.phase === 'single') && message.note}<p class="note muted">{message.note}</p>{/if}
   {#if message.error}
-    <Notice tone={draft ? 'warning' : 'danger'} title={message.error} lines={[message.nextStep]}>
-      {#if onRetry}<button class="button small" onclick={onRetry}>Try again</button>{/if}
-    </Notice>
+    <Notice tone={draft ? 'warning' : 'danger'} title={message.error} lines={[message.nextStep]}></Notice>
+    {#if retries}<div class="actions"><Retry question={retries} inWords /></div>{/if}
   {:else if message.finishReason === 'skipped'}
     <footer class="muted">{message.chip}</footer>
   {:else if !open}
@@ -67,6 +58,10 @@
       {#if message.content && message.phase !== 'control'}
         <CopyButton text={message.content} label={draft ? 'Copy draft' : 'Copy reply'} />
       {/if}
+      {#if retries}<Retry
+          question={retries}
+          inWords={message.phase === 'control' || !(message.content || message.activity)}
+        />{/if}
       {#if message.chip}<span class="badge">{message.chip}</span>{/if}
       {#if message.omittedTurns}
         <span class="badge" title="They did not fit the model's context">
@@ -76,10 +71,9 @@
       {#if message.deviceOutputCut}
         <span class="badge" title="The rest did not fit the model's context">Saw the end of the device output</span>
       {/if}
-      {figures.join(' · ')}
-      {#if onRetry && (message.phase === 'control' || !(message.content || message.activity))}
-        <button class="button small" onclick={onRetry}>Try again</button>
-      {/if}
+      {#if figures.length > 0}<span class="figures">
+          {#each figures as { text, title }, index (title)}{index > 0 ? ' · ' : ''}<span {title}>{text}</span>{/each}
+        </span>{/if}
     </footer>
   {/if}
 </article>
@@ -120,7 +114,12 @@
 
   footer {
     flex-wrap: wrap;
+    gap: 0 var(--space-1);
     font-size: var(--size-xs);
+  }
+
+  .figures {
+    margin-left: var(--space-1);
   }
 
   footer .badge {

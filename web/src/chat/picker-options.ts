@@ -31,6 +31,11 @@ export function optionsFor(catalog: Catalog | undefined, chosen: Choice, expande
   ];
 }
 
+export function chosenAmong(options: Option[], chosen: Choice): Option | undefined {
+  const forPin = options.filter(({ pin, expands }) => pin === chosen.pin && !expands);
+  return forPin.find(({ model }) => model === chosen.model) ?? forPin[0];
+}
+
 function modelsOf(backend: BackendStatus, chosen: Choice, expanded: boolean): Option[] {
   const { id: pin, nickname: name = pin, local, discovered, modelChoices } = backend;
   const optionOf = (model: string): Option => ({

@@ -1,13 +1,22 @@
 <script lang="ts">
   import CopyButton from '../ui/CopyButton.svelte';
-  import type { highlight } from './highlight.ts';
+  import { highlight, type Span } from './highlight.ts';
 
   const { code, language }: { code: string; language: string } = $props();
 
-  // The grammars are large, so they are fetched with the first code block.
-  let highlighter = $state<typeof highlight>();
-  void import('./highlight.ts').then((module) => (highlighter = module.highlight));
-  const spans = $derived(highlighter?.(code, language) ?? [{ text: code, kind: undefined }]);
+  let done = $state.raw({ code: '', language: '', spans: [] as Span[] });
+  let working = $state(false);
+  // While it grows, the part that is coloured stays so and the rest follows plain.
+  const spans = $derived(
+    code.startsWith(done.code) ? [...done.spans, { text: code.slice(done.code.length) }] : [{ text: code }],
+  ) as Span[];
+
+  $effect(() => {
+    if (working || (done.code === code && done.language === language)) return;
+    const job = { code, language };
+    working = true;
+    void highlight(job).then((spans) => ([done, working] = [{ ...job, spans }, false]));
+  });
 </script>
 
 <div class="code-block">

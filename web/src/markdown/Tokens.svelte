@@ -2,6 +2,8 @@
   import { decodeHTMLStrict } from 'entities/decode';
   import type { MarkedToken, Token, Tokens as Kinds } from 'marked';
   import CodeBlock from './CodeBlock.svelte';
+  import Formula from './Formula.svelte';
+  import type { FormulaToken } from './read-blocks.ts';
   import { safeHref } from './safe-href.ts';
   import Tokens from './Tokens.svelte';
 
@@ -18,7 +20,7 @@
   </tr>
 {/snippet}
 
-{#each tokens as MarkedToken[] as token, index (index)}
+{#each tokens as (MarkedToken | FormulaToken)[] as token, index (index)}
   {#if token.type === 'text'}
     {#if token.tokens}<Tokens tokens={token.tokens} />{:else}{decodeHTMLStrict(token.raw)}{/if}
   {:else if token.type === 'paragraph'}
@@ -29,6 +31,8 @@
     <svelte:element this={`h${String(Math.min(token.depth + 1, 6))}`}><Tokens tokens={token.tokens} /></svelte:element>
   {:else if token.type === 'code'}
     <CodeBlock code={token.text} language={token.lang?.split(/\s/)[0] ?? ''} />
+  {:else if token.type === 'formula'}
+    <Formula tex={token.tex} display={token.display} />
   {:else if token.type === 'codespan'}
     <code>{token.text}</code>
   {:else if token.type === 'list'}

@@ -1,5 +1,6 @@
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
+import type { Token } from 'marked';
 import { BlockReader } from './block-reader.ts';
 import { readBlocks } from './read-blocks.ts';
 
@@ -30,12 +31,24 @@ test('reading a text as it grows gives the blocks of reading it whole', async ()
   await fc.assert(property, { seed: 1, numRuns: 200 });
 });
 
-test('formulas and footnotes are kept as written', () => {
-  expect([...readBlocks('So \\[ a*b*c \\]\n\n[^n]: note')]).toMatchObject([
-    { tokens: [{ text: 'So ' }, { type: 'codespan', text: '\\[ a*b*c \\]' }] },
-    { type: 'space' },
-    { type: 'paragraph', text: '[^n]: note' },
-  ]);
+test.each([
+  ['So \\[ a*b*c \\]', ['a*b*c']],
+  ['Both $x_1$ and \\(y_2\\).', ['x_1', 'y_2']],
+  ['$$\na\n=\nb\n$$', ['a\n=\nb']],
+  ['$$a$$ and $$b$$', ['a', 'b']],
+  ['From $5 to $10, or $5-$10', []],
+  ['Set $HOME/$USER or $A:$B, then ${X} and $(y) $', []],
+  ['`$a$` costs \\$1 or 2$', []],
+])('the formulas of %j', (text, formulas) => {
+  const found = (tokens: Token[]): string[] =>
+    tokens.flatMap((token) =>
+      token.type === 'formula' ? [token.tex as string] : found('tokens' in token ? (token.tokens ?? []) : []),
+    );
+  expect(found(readBlocks(text))).toEqual(formulas);
+});
+
+test('a footnote is kept as written', () => {
+  expect([...readBlocks('[^n]: note')]).toMatchObject([{ type: 'paragraph', text: '[^n]: note' }]);
 });
 
 test('finished blocks are not read again, until the text starts over', () => {

@@ -1,10 +1,10 @@
-import { common, createLowlight } from 'lowlight';
-
-const lowlight = createLowlight(common);
-/** Past this, highlighting would hold up the page. */
+/** Past this, drawing the spans would hold up the page. */
 const longestHighlighted = 20_000;
 
-type Node = ReturnType<typeof lowlight.highlight>['children'][number];
+export interface Job {
+  code: string;
+  language: string;
+}
 
 export interface Span {
   text: string;
@@ -12,14 +12,16 @@ export interface Span {
   kind?: string | undefined;
 }
 
-export function highlight(code: string, language: string): Span[] {
-  if (code.length > longestHighlighted || !lowlight.registered(language)) return [{ text: code }];
-  return flatten(lowlight.highlight(language, code).children, undefined);
-}
+let worker: Worker | undefined;
+/** The worker answers in the order that it was asked. */
+const waiting: ((spans: Span[]) => void)[] = [];
 
-function flatten(nodes: Node[], kind: string | undefined): Span[] {
-  return nodes.flatMap((node) => {
-    if (node.type === 'element') return flatten(node.children, node.properties.className?.[0]);
-    return node.type === 'text' ? [{ text: node.value, kind }] : [];
+export function highlight(job: Job): Promise<Span[]> {
+  if (!job.language || job.code.length > longestHighlighted) return Promise.resolve([{ text: job.code }]);
+  worker ??= Object.assign(new Worker(new URL('./highlight.worker.ts', import.meta.url), { type: 'module' }), {
+    onmessage: ({ data }: MessageEvent<Span[]>) => waiting.shift()?.(data),
+    onerror: () => waiting.shift()?.([]),
   });
+  worker.postMessage(job);
+  return new Promise((resolve) => waiting.push((spans) => resolve(spans.length > 0 ? spans : [{ text: job.code }])));
 }

@@ -1,6 +1,27 @@
 import { Marked, type Token } from 'marked';
 
-const formula = /^(?:\\\([^]{1,2000}?\\\)|\\\[[^]{1,2000}?\\\]|\$\$[^]{1,2000}?\$\$)/;
+export interface FormulaToken {
+  type: 'formula';
+  raw: string;
+  tex: string;
+  display: boolean;
+}
+
+const displayed = String.raw`\\\[(?<bracketed>[^]{1,2000}?)\\\]|\$\$(?<doubled>[^]{1,2000}?)\$\$`;
+/** Single dollars hug their formula and no word follows, so that prices and shell variables stay text. */
+const inLine = String.raw`\\\((?<parenthesised>[^]{1,2000}?)\\\)|\$(?![\s{(])(?<dollared>[^$\n\x60]{1,300})(?<![\s\\/:-])\$(?![\w{(])`;
+const anywhere = new RegExp(`^(?:${displayed}|${inLine})`);
+/** On lines of its own, where one of `=` or `-` would be taken for a heading's. */
+const alone = new RegExp(String.raw`^ {0,3}(?:${displayed}) *(?:\n|$)`);
+
+function formulaAt(source: string, form: RegExp): FormulaToken | undefined {
+  const { 0: raw = '', groups = {} } = form.exec(source) ?? {};
+  const display = groups.bracketed ?? groups.doubled;
+  const tex = display ?? groups.parenthesised ?? groups.dollared;
+  return tex && !/\$\$|\\\]/.test(tex)
+    ? { type: 'formula', raw, tex: tex.trim(), display: display !== undefined }
+    : undefined;
+}
 
 const markdown = new Marked({
   // Models break lines on purpose, as in a poem or an address.
@@ -8,15 +29,12 @@ const markdown = new Marked({
   // A footnote looks like a link's definition, and would vanish as one.
   tokenizer: { def: (source) => (source.startsWith('[^') ? undefined : false) },
   extensions: [
+    { name: 'formula', level: 'block', tokenizer: (source) => formulaAt(source, alone) },
     {
-      // Shown as written: read as Markdown, `a*b*c` would lose its signs.
       name: 'formula',
       level: 'inline',
-      start: (source): number | undefined => /\\[([]|\$\$/.exec(source)?.index,
-      tokenizer(source): Token | undefined {
-        const raw = formula.exec(source)?.[0];
-        return raw === undefined ? undefined : { type: 'codespan', raw, text: raw };
-      },
+      start: (source): number | undefined => /\\[([]|\$/.exec(source)?.index,
+      tokenizer: (source) => formulaAt(source, anywhere),
     },
   ],
 });

@@ -2,6 +2,7 @@
   import { entryInWords, type LogEntry, logTypes, operations } from '@orchestrator/proto';
   import { Attempts } from '../state/attempts.svelte.ts';
   import { session } from '../state/session.svelte.ts';
+  import { saveFile } from '../ui/save-file.ts';
   import Failure from '../ui/Failure.svelte';
   import { Current } from '../state/current.svelte.ts';
 
@@ -23,9 +24,7 @@
   const shown = $derived((log.value ?? []).filter((entry) => !type || entry.type === type).slice(-mostShown));
 
   async function save(): Promise<void> {
-    const href = URL.createObjectURL(await session.client.exportLog(runId));
-    Object.assign(document.createElement('a'), { href, download: `run-${runId.slice(0, 8)}.jsonl` }).click();
-    URL.revokeObjectURL(href);
+    saveFile(`run-${runId.slice(0, 8)}.jsonl`, await session.client.exportLog(runId));
   }
 </script>
 

@@ -1,17 +1,14 @@
 <script lang="ts">
   import PanelLeft from '@lucide/svelte/icons/panel-left';
-  import { Dialog } from 'bits-ui';
+  import Modal from '../ui/Modal.svelte';
   import Sidebar from './Sidebar.svelte';
 
   let open = $state(false);
+  const close = (): void => void (open = false);
 </script>
 
-<Dialog.Root bind:open>
-  <Dialog.Trigger class="button quiet icon" aria-label="Show chats"><PanelLeft size={18} /></Dialog.Trigger>
-  <Dialog.Portal>
-    <Dialog.Overlay class="scrim" />
-    <Dialog.Content class="drawer" aria-label="Chats">
-      <Sidebar onNavigate={() => (open = false)} />
-    </Dialog.Content>
-  </Dialog.Portal>
-</Dialog.Root>
+<button class="button quiet icon" aria-label="Show the sidebar" aria-haspopup="dialog" onclick={() => (open = true)}>
+  <PanelLeft size={18} />
+</button>
+
+{#if open}<Modal class="drawer" aria-label="Sidebar" onClose={close}><Sidebar onNavigate={close} /></Modal>{/if}

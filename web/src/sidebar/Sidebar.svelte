@@ -3,14 +3,17 @@
   import Monitor from '@lucide/svelte/icons/monitor';
   import Moon from '@lucide/svelte/icons/moon';
   import Plus from '@lucide/svelte/icons/plus';
+  import Search from '@lucide/svelte/icons/search';
   import Settings from '@lucide/svelte/icons/settings';
   import Sun from '@lucide/svelte/icons/sun';
-  import { product, type ThreadSummary } from '@orchestrator/proto';
+  import { product } from '@orchestrator/proto';
+  import { palette } from '../keyboard/palette.svelte.ts';
+  import { shortcuts } from '../keyboard/shortcuts.ts';
   import { pageList } from '../pages.ts';
   import { chat } from '../state/chat.svelte.ts';
   import { newChatHref, pageHref, route } from '../state/route.svelte.ts';
   import { theme } from '../state/preferences.svelte.ts';
-  import ConfirmDialog from '../ui/ConfirmDialog.svelte';
+
   import CopyButton from '../ui/CopyButton.svelte';
 
   import PageLinks from './PageLinks.svelte';
@@ -21,7 +24,11 @@
   const settings = pageList.filter(([, { group }]) => group === 'settings').map(([page]) => page);
   const inSettings = $derived(settings.some((page) => page === route.page));
   const ThemeIcon = $derived({ system: Monitor, light: Sun, dark: Moon }[theme.value]);
-  let doomed = $state<ThreadSummary>();
+
+  function search(): void {
+    onNavigate?.();
+    palette.open = true;
+  }
 </script>
 
 <aside>
@@ -31,10 +38,13 @@
     <nav aria-label="Settings"><PageLinks group="settings" {onNavigate} /></nav>
   {:else}
     <a class="button new" href={newChatHref} onclick={onNavigate}><Plus size={16} /> New chat</a>
+    <button class="button quiet search" onclick={search}>
+      <Search size={15} /> Search <kbd aria-hidden="true">{shortcuts[0].keys}</kbd>
+    </button>
     <nav aria-label="Chats">
       <ul>
         {#each chat.threads as thread (thread.id)}
-          <ThreadRow {thread} onOpen={onNavigate} onDelete={() => (doomed = thread)} />
+          <ThreadRow {thread} onOpen={onNavigate} />
         {/each}
       </ul>
       {#if chat.hasOlderThreads}
@@ -63,14 +73,6 @@
   </div>
 </aside>
 
-<ConfirmDialog
-  bind:subject={doomed}
-  title="Delete this chat?"
-  consequence="“{doomed?.title}” will be gone for good."
-  action="Delete"
-  onConfirm={({ id }: ThreadSummary) => chat.delete(id)}
-/>
-
 <style>
   aside {
     display: flex;
@@ -97,6 +99,16 @@
     flex: none;
     justify-content: start;
     margin: var(--space-1) var(--space-3) var(--space-2);
+  }
+
+  .search {
+    flex: none;
+    justify-content: start;
+    margin-inline: var(--space-3);
+
+    kbd {
+      margin-left: auto;
+    }
   }
 
   nav {

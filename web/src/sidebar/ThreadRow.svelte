@@ -1,15 +1,15 @@
 <script lang="ts">
-  import Trash from '@lucide/svelte/icons/trash-2';
   import type { ThreadSummary } from '@orchestrator/proto';
+
+  import ThreadMenu from '../chat/ThreadMenu.svelte';
   import { route, threadHref } from '../state/route.svelte.ts';
 
   interface Props {
     thread: ThreadSummary;
     onOpen: (() => void) | undefined;
-    onDelete: () => void;
   }
 
-  const { thread, onOpen, onDelete }: Props = $props();
+  const { thread, onOpen }: Props = $props();
   const current = $derived(thread.id === route.threadId);
 </script>
 
@@ -19,9 +19,7 @@
     {#if thread.fromGuest}<span class="badge">Guest</span>{/if}
     {#if thread.busy}<span class="pulse" role="img" aria-label="Answering"></span>{/if}
   </a>
-  <button class="button quiet icon small" aria-label="Delete {thread.title}" onclick={onDelete}>
-    <Trash size={14} />
-  </button>
+  <ThreadMenu {thread} small />
 </li>
 
 <style>
@@ -59,7 +57,7 @@
   }
 
   @media (hover: hover) {
-    li:not(:hover, :focus-within) button {
+    li:not(:hover, :focus-within) :global(button:not([aria-expanded='true'])) {
       max-width: 0;
       opacity: 0;
     }

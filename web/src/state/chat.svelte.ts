@@ -1,5 +1,11 @@
 import {
   applyEvent,
+  type Arguments,
+  conversationOf,
+  type Message,
+  type Operations,
+  parentOf,
+  type Upload,
   type ChatView,
   isOpen,
   operations,
@@ -11,6 +17,7 @@ import {
 import { approvals } from './approvals.svelte.ts';
 import { Attempts } from './attempts.svelte.ts';
 import { catalog } from './catalog.svelte.ts';
+import { drafts } from './drafts.svelte.ts';
 import { followEvents } from './follow-events.ts';
 import { route } from './route.svelte.ts';
 import { session } from './session.svelte.ts';
@@ -18,6 +25,11 @@ import { session } from './session.svelte.ts';
 export interface Choice {
   pin: string;
   model?: string | undefined;
+}
+
+interface Sending {
+  afterTurn?: number;
+  attachments?: () => Promise<Upload[]>;
 }
 
 /** The threads as the event stream has them, and what the user can do to them. */
@@ -36,7 +48,19 @@ class Chat {
   private pickedFolder = $state.raw<{ cwd: string; threadId: string | undefined }>();
   private picked = $state.raw<Choice & { threadId: string | undefined }>();
 
+  /** The user's pick among a turn's versions. It holds until the thread gets another turn. */
+  private version = $state.raw<{ turn: number; lastRunId: string | undefined }>();
+  private sentRunId: string | undefined;
+  /** The switch of a chat that has no message yet. */
+  startsLocal = $state(false);
+  /** The turn whose message is being edited. */
+  editing = $state<number>();
+  /** A turn that a search has found, until it is shown. */
+  sought = $state.raw<{ threadId: string; runId: string }>();
+
   readonly thread = $derived(this.view.thread?.id === route.threadId ? this.view.thread : undefined);
+  readonly shownVersion = $derived(this.version?.lastRunId === this.thread?.lastRunId ? this.version?.turn : undefined);
+  readonly conversation = $derived(conversationOf(this.thread?.messages ?? [], this.shownVersion));
   readonly threads = $derived([
     ...this.view.threads,
     ...this.olderThreads.filter(({ id }) => !this.view.threads.some((recent) => recent.id === id)),
@@ -54,10 +78,14 @@ class Chat {
   readonly loaded = $derived(this.synced !== undefined && this.synced.threadId === route.threadId);
 
   follow(threadId: string | undefined, signal: AbortSignal): void {
+    this.editing = undefined;
     const onEvent = (event: StreamEvent): boolean => {
       this.view = applyEvent(this.view, event);
       if (event.type !== 'message.delta') this.changes++;
-      if (event.type === 'thread.deleted') this.olderThreads = this.olderThreads.filter(({ id }) => id !== event.id);
+      if (event.type === 'thread.deleted') {
+        this.olderThreads = this.olderThreads.filter(({ id }) => id !== event.id);
+        drafts.clear(event.id);
+      }
       if (event.type === 'sync' || event.type === 'catalog.changed') void catalog.refresh();
       if (event.type === 'sync' || event.type === 'approvals.changed') void approvals.refresh();
       if (event.type === 'sync') {
@@ -79,6 +107,42 @@ class Chat {
     this.picked = { ...choice, threadId: route.threadId };
   }
 
+  show(turn: number): void {
+    this.version = { turn, lastRunId: this.thread?.lastRunId };
+  }
+
+  justSent({ lastRunId }: ThreadSummary): boolean {
+    return lastRunId === this.sentRunId;
+  }
+
+  /** Late's messages came with rules and a terminal, and a team's with a plan, which a chat would not have. */
+  canAskAgain({ fromLate }: Message): boolean {
+    return !fromLate && this.thread?.isChat === true;
+  }
+
+  /** Makes another version of a turn, with the same attachments. */
+  askAgain(
+    question: Message,
+    { message = question.content, choice }: { message?: string; choice?: Choice } = {},
+  ): Promise<boolean> {
+    const attachments = (): Promise<Upload[]> =>
+      Promise.all(
+        (question.attachments ?? []).map(({ id }) =>
+          session.client.call(operations.get_attachment, { attachment_id: id }),
+        ),
+      );
+    if (choice) this.pick(choice);
+    // A leading @name would overrule the choice.
+    return this.send(choice ? message.replace(/^\s*@\S+\s+/, '') : message, {
+      afterTurn: parentOf(question),
+      attachments,
+    });
+  }
+
+  update(change: Arguments<Operations['chat_update']>): Promise<boolean> {
+    return this.attempts.run(() => session.client.call(operations.chat_update, change));
+  }
+
   pickFolder(cwd: string): void {
     this.pickedFolder = { cwd, threadId: route.threadId };
   }
@@ -90,17 +154,21 @@ class Chat {
   }
 
   /** True once the message is stored. It waits for a new chat's first message, so that it joins that thread. */
-  async send(message: string): Promise<boolean> {
+  async send(message: string, { afterTurn, attachments }: Sending = {}): Promise<boolean> {
     if (route.threadId === undefined) await this.opening;
     const threadId = route.threadId;
+    const input = {
+      message,
+      thread_id: threadId,
+      wait: false,
+      cwd: this.cwd,
+      after_turn: afterTurn ?? (this.shownVersion === undefined ? undefined : this.conversation.at(-1)?.turn),
+      local_only: threadId === undefined && this.startsLocal,
+      ...this.choice,
+    };
     const sent = this.attempts.run(async () => {
-      const thread = await session.client.call(operations.chat_send, {
-        message,
-        thread_id: threadId,
-        wait: false,
-        cwd: this.cwd,
-        ...this.choice,
-      });
+      const thread = await session.client.call(operations.chat_send, { ...input, attachments: await attachments?.() });
+      this.sentRunId = thread.lastRunId;
       if (threadId !== undefined || route.threadId !== undefined) return;
       this.view = { ...this.view, thread };
       route.open(thread.id);

@@ -1,6 +1,6 @@
 <!-- @component Asks before something that cannot be undone. It is open while there is a `subject`. -->
 <script lang="ts" generics="Subject extends object">
-  import { AlertDialog } from 'bits-ui';
+  import Modal from './Modal.svelte';
 
   interface Props {
     subject: Subject | undefined;
@@ -13,32 +13,32 @@
 
   let { subject = $bindable(), title, consequence, action, tone = 'destructive', onConfirm }: Props = $props();
 
+  const id = $props.id();
+
   function confirm(): void {
     if (subject !== undefined) onConfirm(subject);
     subject = undefined;
   }
 </script>
 
-<AlertDialog.Root bind:open={() => subject !== undefined, () => (subject = undefined)}>
-  <AlertDialog.Portal>
-    <AlertDialog.Overlay class="scrim" />
-    <AlertDialog.Content class="dialog">
-      <AlertDialog.Title level={2}><span class="title">{title}</span></AlertDialog.Title>
-      <AlertDialog.Description class="muted">{consequence}</AlertDialog.Description>
-      <div class="actions">
-        <AlertDialog.Cancel class="button">Cancel</AlertDialog.Cancel>
-        <AlertDialog.Action class="button {tone}" onclick={confirm}>{action}</AlertDialog.Action>
-      </div>
-    </AlertDialog.Content>
-  </AlertDialog.Portal>
-</AlertDialog.Root>
+{#if subject !== undefined}
+  <Modal
+    class="dialog"
+    role="alertdialog"
+    aria-label={title}
+    aria-describedby={id}
+    onClose={() => (subject = undefined)}
+  >
+    <h2>{title}</h2>
+    <p {id} class="muted">{consequence}</p>
+    <div class="actions">
+      <button class="button" onclick={() => (subject = undefined)}>Cancel</button>
+      <button class="button {tone}" onclick={confirm}>{action}</button>
+    </div>
+  </Modal>
+{/if}
 
 <style>
-  .title {
-    font-size: var(--size-lg);
-    font-weight: 600;
-  }
-
   .actions {
     display: flex;
     justify-content: end;

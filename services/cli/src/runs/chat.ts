@@ -6,21 +6,24 @@ import {
   type StreamEvent,
   type Thread,
 } from '@orchestrator/proto';
-import { onlyMatch, shortId } from '../ids.ts';
+import { shortId } from '../ids.ts';
 import type { Connection } from './connection.ts';
 import { exitCodes } from './exit-codes.ts';
 import { folderFor } from './folder.ts';
 import { follow } from './follow.ts';
-import { readMessage } from './input.ts';
+import { readMessage, readUpload } from './input.ts';
 import { conclude } from './outcome.ts';
 import { ask } from './prompt.ts';
 import { ReplyPrinter } from './reply-printer.ts';
+import { findThread } from './threads.ts';
 import { inCommands } from './wording.ts';
 
 export interface ChatOptions {
   pin?: string;
   thread?: string;
   cwd?: string;
+  attach?: string[];
+  localOnly?: true;
 }
 
 export async function chat(connection: Connection, words: string[], options: ChatOptions): Promise<void> {
@@ -28,9 +31,18 @@ export async function chat(connection: Connection, words: string[], options: Cha
   let thread_id = options.thread === undefined ? undefined : await findThread(connection, options.thread);
   // A thread remembers its folder.
   const cwd = thread_id && options.cwd === undefined ? undefined : await folderFor(connection, options.cwd);
+  const unsent = await Promise.all((options.attach ?? []).map(readUpload));
   const converses = words.length === 0 && terminal.canAsk;
   const send = async (message: string): Promise<void> => {
-    const thread = await client.call(operations.chat_send, { message, thread_id, pin: options.pin, cwd, wait: false });
+    const thread = await client.call(operations.chat_send, {
+      message,
+      thread_id,
+      pin: options.pin,
+      cwd,
+      attachments: unsent.splice(0),
+      local_only: options.localOnly,
+      wait: false,
+    });
     thread_id = thread.id;
     await showReply(connection, thread, converses);
   };
@@ -81,19 +93,4 @@ async function stream(connection: Connection, id: string, printer: ReplyPrinter,
       if (view.thread) printer.show(view.thread);
     }
   }
-}
-
-/** By the start of its own id, or of that of one of its runs, which is what `runs` and `search` show. */
-async function findThread({ client }: Connection, start: string): Promise<string> {
-  const [threads, runs] = await Promise.all([
-    client.call(operations.chat_list, { limit: 1000 }),
-    client.call(operations.list_runs, { id: start, limit: 2 }),
-  ]);
-  const ids = new Set([
-    ...threads.map(({ id }) => id).filter((id) => id.startsWith(start)),
-    ...runs.map((run) => run.threadId),
-  ]);
-  // A thread too old to be listed is still found by its whole id.
-  if (ids.size === 0) return (await client.call(operations.chat_get, { thread_id: start })).id;
-  return onlyMatch([...ids], 'thread', start, 'Give more of it.');
 }

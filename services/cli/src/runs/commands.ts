@@ -9,6 +9,7 @@ import type { RunOptions } from './run.ts';
 import { Terminal } from './terminal.ts';
 
 const runId = ['<run>', 'its id; the first characters are enough'] as const;
+const threadId = ['<thread>', 'its id, or that of one of its runs; the first characters are enough'] as const;
 const cwd = [
   '--cwd <folder>',
   'the folder that models work in, or "" for none; by default this one, if granted',
@@ -43,10 +44,24 @@ export function addRunCommands(program: Command, setup: () => Setup): void {
     .argument('[message...]', 'by default, standard input')
     .option('--pin <who>', 'auto, single, debate, local, cloud, or a backend or specialist')
     .option('--thread <id>', 'go on in this thread, or in that of this run')
+    .option('--attach <file>', 'a text file or an image; give it again for more', (file, files: string[] = []) => [
+      ...files,
+      file,
+    ])
+    .option('--local-only', 'keep the thread to local models, for good')
     .option(...cwd)
     .action((words: string[], options: ChatOptions) =>
       perform(async (connection) => (await import('./chat.ts')).chat(connection, words, options)),
     );
+  command('rename', 'give a chat another title')
+    .argument(...threadId)
+    .argument('<title...>')
+    .action((id: string, words: string[]) =>
+      perform(async (connection) => (await import('./threads.ts')).renameThread(connection, id, words)),
+    );
+  command('export', 'print a chat as Markdown; with --json, all its branches')
+    .argument(...threadId)
+    .action((id: string) => perform(async (connection) => (await import('./threads.ts')).exportThread(connection, id)));
   command('run', 'give work to the specialists that suit it, follow it, and ask about its approvals')
     .argument('[prompt...]', 'by default, standard input')
     .addOption(new Option('--specialist <id>', 'give it to this one').conflicts(['workflow', 'team', 'plan']))

@@ -1,8 +1,9 @@
-import { resolve } from 'node:path';
+import { readFile, stat } from 'node:fs/promises';
+import { basename, resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { readSettingsFile } from '@orchestrator/common/disk';
-import { OrchestratorError } from '@orchestrator/proto';
+import { limits, MiB, OrchestratorError, type Upload } from '@orchestrator/proto';
 
 /** `npm run cli` moves to the checkout, and leaves word of where it was typed. */
 export function asTyped(path: string): string {
@@ -21,6 +22,20 @@ export async function readPlan(file: string): Promise<string> {
   if (text === undefined)
     throw new OrchestratorError('not_found', `There is no file ${asTyped(file)}.`, 'Correct the path of `--plan`.');
   return filled(text, 'The plan is empty.', 'Write in it what is to be built.');
+}
+
+export async function readUpload(file: string): Promise<Upload> {
+  const path = asTyped(file);
+  const found = await stat(path).catch(() => undefined);
+  if (!found?.isFile())
+    throw new OrchestratorError('not_found', `There is no file ${path}.`, 'Correct the path of `--attach`.');
+  if (found.size > limits.messageBytes)
+    throw new OrchestratorError(
+      'too_large',
+      `${path} is over the limit of ${String(limits.messageBytes / MiB)} MiB.`,
+      'Attach the part that matters.',
+    );
+  return { name: basename(path), data: await readFile(path, 'base64') };
 }
 
 async function standardInput(): Promise<string> {

@@ -3,7 +3,7 @@ import { readdir, readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { Controller } from '@nestjs/common';
-import { errorCode, Handles, ServiceContext, TicketGate } from '@orchestrator/common';
+import { errorCode, expandHome, Handles, ServiceContext, TicketGate } from '@orchestrator/common';
 import {
   type Caller,
   files,

@@ -17,7 +17,7 @@ const everyResponse = new Map([
   // Behind the Markdown renderer, a second barrier between model output and the network.
   [
     'content-security-policy',
-    "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    "default-src 'self'; img-src 'self' data: blob:; object-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
   ],
   ['cross-origin-resource-policy', 'same-origin'],
   ['x-frame-options', 'DENY'],

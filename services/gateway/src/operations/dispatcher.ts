@@ -44,6 +44,7 @@ export class Dispatcher {
   private readonly own: OwnHandlers = {
     chat_send: (input, call) => this.threads.send(input, call),
     chat_get: (input, call) => this.threads.get(input, call),
+    chat_export: (input, call) => this.threads.export(input, call),
     chat_delete: (input, call) => this.threads.delete(input, call),
     chat_approve: (input, call) => this.threads.approve(input, call),
     cancel_run: (input, call) => this.threads.cancel(input, call),

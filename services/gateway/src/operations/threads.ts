@@ -17,6 +17,7 @@ import { Approvals } from '../approvals/approvals.ts';
 import { EventHub } from '../events/event-hub.ts';
 import { Captures } from '../late/captures.ts';
 import type { Call } from './call.ts';
+import { exportThread } from './export-thread.ts';
 import { reread, RunWatch } from './run-watch.ts';
 import { sendMessage } from './send-message.ts';
 
@@ -39,6 +40,19 @@ export class Threads {
 
   async get(input: Input<Operations['chat_get']>, { caller }: Call): Promise<Thread> {
     return this.approvals.onThread(await this.bus.call(operations.chat_get, input, { caller }));
+  }
+
+  async export(
+    { thread_id, format }: Input<Operations['chat_export']>,
+    { caller }: Call,
+  ): Promise<Output<Operations['chat_export']>> {
+    const pages: Thread[] = [];
+    do
+      pages.unshift(
+        await this.bus.call(operations.chat_get, { thread_id, before_turn: pages[0]?.earlierBefore }, { caller }),
+      );
+    while (pages[0]?.earlierBefore);
+    return exportThread({ ...(pages[0] as Thread), messages: pages.flatMap(({ messages }) => messages) }, format);
   }
 
   async delete(input: Input<Operations['chat_delete']>, { caller }: Call): Promise<Output<Operations['chat_delete']>> {

@@ -1,4 +1,4 @@
-import type { ChatMessage, FinishReason, Tool } from '@orchestrator/proto';
+import type { ChatMessage, FinishReason, Message, Tool } from '@orchestrator/proto';
 import type { Workspace } from '../agent/workspace.ts';
 
 /** For a backend that is an agent of its own, with a memory and its own way to the files. */
@@ -19,6 +19,8 @@ export interface ChatRequest {
   tools?: Tool[] | undefined;
   /** Only what the user set, under OpenAI's names. */
   parameters?: Record<string, unknown> | undefined;
+  /** Told how far an engine that can say so has got with a long prompt. */
+  onReading?: ((reading: Message['reading']) => void) | undefined;
   /** Aborting closes the connection, which is what stops an engine. */
   signal: AbortSignal;
 }
@@ -52,6 +54,7 @@ export interface ServedModel {
   id: string;
   /** The `owned_by` that the server gives it. */
   owner?: unknown;
+  contextTokens?: number | undefined;
   /** The server only forwards it to a cloud. */
   remote: boolean;
 }

@@ -16,6 +16,7 @@ import { Refusal, refusalFrom } from './refusal.ts';
 /** The fields that we read. Servers leave out even those that OpenAI always sends. */
 interface WireChunk {
   error?: unknown;
+  prompt_progress?: { total: number; cache: number; processed: number; time_ms: number };
   choices?: { delta?: WireDelta; message?: WireDelta; finish_reason?: string | null }[] | null;
   usage?: { prompt_tokens?: number; completion_tokens?: number } | null;
 }
@@ -29,9 +30,25 @@ interface WireCall {
   extra_content?: Record<string, unknown>;
 }
 
+const size = z.int32().positive().optional().catch(undefined);
 const modelList = z.object({
-  data: z.array(z.object({ id: z.string(), owned_by: z.unknown().optional() })).nullable(),
+  data: z
+    .array(
+      z.object({
+        id: z.string(),
+        owned_by: z.unknown().optional(),
+        // The context, as vLLM, OpenRouter, Groq and llama-server name it.
+        max_model_len: size,
+        context_length: size,
+        context_window: size,
+        meta: z.object({ n_ctx: size }).optional().catch(undefined),
+      }),
+    )
+    .nullable(),
 });
+
+/** Fewer are read before anyone could see it said. */
+const longPromptTokens = 256;
 
 const embeddingList = z.object({
   data: z.array(z.object({ index: z.number().default(0), embedding: z.array(z.number()) })),
@@ -58,9 +75,10 @@ export class OpenAiAdapter implements Adapter {
   async listModels(signal: AbortSignal): Promise<ServedModel[]> {
     const { data } = modelList.parse(await this.client.get('/models', { signal }));
     // Gemini lists `models/name`, and is asked for `name`.
-    return (data ?? []).map(({ id, owned_by: owner }) => ({
+    return (data ?? []).map(({ id, owned_by: owner, ...facts }) => ({
       id: owner === 'google' ? id.replace(/^models\//, '') : id,
       owner,
+      contextTokens: facts.max_model_len ?? facts.context_length ?? facts.context_window ?? facts.meta?.n_ctx,
       remote: false,
     }));
   }
@@ -73,13 +91,14 @@ export class OpenAiAdapter implements Adapter {
   }
 
   async *chat(request: ChatRequest): AsyncIterable<Chunk> {
-    const { model, messages, tools, parameters, signal } = request;
+    const { model, messages, tools, parameters, signal, onReading } = request;
     const limit = {
       max_tokens: undefined,
       max_completion_tokens: undefined,
       [this.limitName]: tokenLimit(request, this.settings.maxTokens),
     };
-    const body = { ...parameters, model, messages, tools, ...limit };
+    const progress = onReading && this.settings.type === 'llamacpp' && { return_progress: true };
+    const body = { ...parameters, model, messages, tools, ...limit, ...progress };
     if (this.settings.type === 'lateinfer') {
       // It refuses to stream.
       yield toWholeReply(await this.client.post<WireChunk>('/chat/completions', { body, signal }));
@@ -90,7 +109,11 @@ export class OpenAiAdapter implements Adapter {
       // Some servers answer in one piece all the same, and some put an error there.
       if (response.headers.get('content-type')?.includes('json'))
         yield toWholeReply((await response.json()) as WireChunk);
-      else for await (const chunk of data) yield toChunk(chunk);
+      else
+        for await (const chunk of data) {
+          if (chunk.prompt_progress) reportReading(chunk.prompt_progress, onReading);
+          yield toChunk(chunk);
+        }
     } catch (error) {
       throw error instanceof APIError && !(error instanceof APIConnectionError)
         ? refusalFrom(undefined, error.error)
@@ -112,6 +135,15 @@ export class OpenAiAdapter implements Adapter {
       return this.openStream(body, signal);
     }
   }
+}
+
+function reportReading(
+  { total, cache, processed, time_ms: ms }: NonNullable<WireChunk['prompt_progress']>,
+  onReading: ChatRequest['onReading'],
+): void {
+  const [wanted, read] = [total - cache, processed - cache];
+  if (wanted > longPromptTokens && read < wanted)
+    onReading?.({ share: read / wanted, msLeft: read > 0 ? Math.round((ms * (wanted - read)) / read) : undefined });
 }
 
 function toWholeReply(reply: WireChunk): Chunk {

@@ -53,6 +53,7 @@ export class Backend {
   private loaded: Promise<Adapter> | undefined;
   /** Where engine-manager last said that this model is. */
   private leased: { address: ModelAddress; adapter: Promise<Adapter> } | undefined;
+  private served: ServedModel[] = [];
   private checking: Promise<BackendStatus> | undefined;
   private last: { status: BackendStatus; expiresAt: number } | undefined;
 
@@ -107,6 +108,13 @@ export class Backend {
     const served = await (await this.adapter(address)).listModels(AbortSignal.timeout(probeTimeoutMs)).catch(() => []);
     const listed = findModel(served, model);
     return listed !== undefined && runsHere(this.settings, listed);
+  }
+
+  /** As far as the config or the server's last list has said. llama-server ignores the model's name. */
+  contextTokens(model: string): number | undefined {
+    const { contextTokens, type } = this.settings;
+    const only = type === 'llamacpp' && this.served.length === 1 ? this.served[0] : undefined;
+    return contextTokens ?? (only ?? findModel(this.served, model))?.contextTokens;
   }
 
   forgetStatus(): void {
@@ -169,7 +177,7 @@ export class Backend {
     const adapter = await this.adapter();
     const signal = AbortSignal.timeout(probeTimeoutMs);
     try {
-      return await adapter.listModels(signal);
+      return (this.served = await adapter.listModels(signal));
     } catch (error) {
       const status = error instanceof Refusal ? error.status : undefined;
       // A cloud whose list is slow, or closed to this key, can still chat.

@@ -5,6 +5,14 @@ import { Refusal } from '../adapters/refusal.ts';
 const longestQuote = 400;
 const contextOverflow = /context (length|size|window)|maximum context|too many tokens|prompt is too long/i;
 
+/** As llama-server, Ollama, vLLM and the clouds say it. */
+const noImages =
+  /takes no images|image.{0,40}(not|only) supported|(not support|that support|required for) (image|vision|multimodal)|not a multimodal/i;
+
+export function refusesImages(error: unknown): boolean {
+  return error instanceof OrchestratorError && error.problem.cause === 'no_images';
+}
+
 export function isContextOverflow(error: unknown): boolean {
   return error instanceof OrchestratorError && error.problem.cause === 'context_overflow';
 }
@@ -60,6 +68,11 @@ function explainRefusal(backend: BackendSettings, { status, message }: Refusal):
       cause: 'context_overflow',
     });
   }
+  if (noImages.test(message))
+    return backendFailure(
+      `${id} cannot be sent images: ${quote}.`,
+      'Pick a model that reads images, or leave them out.',
+    ).with({ cause: 'no_images' });
   const error = `${id} reported an error${status ? ` (HTTP ${String(status)})` : ''}: ${quote}.`;
   if (status === 400 || status === 422)
     return backendFailure(error, `Correct the request, or the model of ${id}.`).with({ cause: 'bad_request' });

@@ -22,7 +22,7 @@ const aboutTools =
 export interface Terms {
   /** Whose usage it is. */
   caller: string;
-  /** The prompt holds device output. */
+  /** The prompt is for local backends alone. */
   localOnly: boolean;
   /** Told when a wait for the backend's concurrency limit begins and ends. */
   onQueue?: (waiting: boolean) => void;
@@ -96,7 +96,7 @@ export class ModelCalls {
       // Checked at the call, because the config may have changed since the speakers were chosen.
       if (terms.localOnly && !(await backend.keepsPrivate(model, lease?.address))) {
         throw backendFailure(
-          `${id} is not known to be local, and this chat holds device output.`,
+          `${id} is not known to be local, and this chat is local-only.`,
           'Pick a local backend.',
         ).with({ code: 'forbidden' });
       }
@@ -150,7 +150,8 @@ export class ModelCalls {
     const messages = this.strict.has(backend) ? plainTurns(request.messages) : request.messages;
     try {
       const adapter = await backend.adapter(address);
-      return await readReply(id, (sent) => adapter.chat(sent), { ...request, messages }, sink);
+      const completion = await readReply(id, (sent) => adapter.chat(sent), { ...request, messages }, sink);
+      return { ...completion, contextTokens: address?.contextTokens ?? backend.contextTokens(request.model) };
     } catch (error) {
       if (refusesRoles(error) && !isDeepStrictEqual(messages, plainTurns(messages))) {
         const completion = await this.send(backend, { ...request, messages: plainTurns(messages) }, sink, address);

@@ -12,6 +12,7 @@ const patienceMs = { firstToken: 60 * minute, nextToken: 5 * minute };
 export interface Completion extends Ending {
   /** Absent when the reply came in one piece, which says nothing of its pace. */
   firstTokenAt?: number | undefined;
+  contextTokens?: number | undefined;
 }
 
 /**

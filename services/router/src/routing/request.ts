@@ -7,8 +7,9 @@ export interface Request {
   pin: string;
   model?: string | undefined;
   caller: Caller;
-  /** The thread holds device output. */
   localOnly: boolean;
+  /** By the user's choice, so that not even their own words may leave. */
+  keptLocal?: boolean;
   /** The backends that have spoken in the thread. */
   spoken: string[];
   /** From an app, whose prompts are for a model whatever they seem to ask. */

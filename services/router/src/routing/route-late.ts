@@ -22,7 +22,7 @@ export async function routeLate(roster: Roster, request: Request, rules: string)
     const closer = plan.strategy === 'debate' ? plan.closer : undefined;
     return { ...timing, seats, closer, spares: sparesOf(plan), system: rules, reason: plan.reason };
   }
-  if (!request.localOnly || plan.strategy === 'control') return plan;
+  if (!request.localOnly || request.keptLocal || plan.strategy === 'control') return plan;
 
   const blind = await route(roster, { ...request, localOnly: false }, () => Promise.resolve(intent));
   if (blind.strategy === 'notice') return plan;

@@ -174,7 +174,7 @@ function nobody(candidates: Checked[], { localOnly, needs }: Request, otherwise:
   if (!statuses.some(({ ready }) => ready)) return notice(setupHelp(statuses));
   if (localOnly)
     return notice(
-      `This chat holds device output, which goes to local models only, and none is ready. ${howToAllowDeviceOutput}`,
+      `This chat is marked local-only or holds device output, so it goes to local models only, and none is ready. ${howToAllowDeviceOutput}`,
     );
   return notice(needs === 'tools' ? 'None of the ready backends takes tools.' : otherwise);
 }

@@ -4,10 +4,14 @@ import { fenceDeviceOutput } from '../late/device-output.ts';
 import { addresseeOf } from '../routing/names.ts';
 import type { Plan } from '../strategies/plan.ts';
 import { cutsFor } from './fit-history.ts';
+import type { Images } from './history.ts';
 
-type Question = Pick<Run, 'message' | 'context' | 'deviceOutput'>;
+type Question = Pick<Run, 'turn' | 'message' | 'context' | 'deviceOutput'>;
 type Turn = Question & { late?: Plan['late'] | null; answer?: string | null };
 export type PastTurn = Turn & {
+  afterTurn: number | null;
+  /** JSON. */
+  attachments: string | null;
   blind: number | bigint | null;
   backend: string | null;
   agentId: string | null;
@@ -33,6 +37,7 @@ export interface Prompt {
 interface Makings {
   plan: Plan;
   question: Question;
+  images?: Images | undefined;
   /** The speaker's own instructions. */
   system: string | undefined;
 
@@ -48,7 +53,7 @@ interface Makings {
  */
 export function* promptsFor(
   history: readonly PastTurn[],
-  { plan, question, system, instructions, transcript }: Makings,
+  { plan, question, images, system, instructions, transcript }: Makings,
 ): Generator<Prompt> {
   const past = history
     .map((turn) =>
@@ -77,7 +82,9 @@ export function* promptsFor(
         turn.context,
         index === past.length && instructions,
       ];
-      const asked = { role: 'user' as const, content: parts.filter(Boolean).join('\n\n') };
+      const text = parts.filter(Boolean).join('\n\n');
+      const shown = images?.get(turn.turn)?.map((url) => ({ type: 'image_url', image_url: { url } }));
+      const asked = { role: 'user' as const, content: shown ? [...shown, { type: 'text', text }] : text };
       return turn.answer ? [asked, { role: 'assistant', content: turn.answer }] : [asked];
     });
     shortest = {

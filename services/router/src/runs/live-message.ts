@@ -75,6 +75,10 @@ export class LiveMessage implements TextSink {
     });
   }
 
+  readonly showReading = (reading: Message['reading']): void => {
+    if (!this.turnHasBegun) this.revise({ ...this.message, thinkingPhase: 'reading', reading });
+  };
+
   recastAsReasoning(): void {
     this.revise(
       appendText(

@@ -69,8 +69,8 @@ export async function askModel(setting: Setting): Promise<Partial<Step>> {
     packs.length > 0 &&
     (await speaker.toolUse()) !== 'calls' &&
     `${step.backend ?? ''} takes no tools, so it went without ${packs.join(' and ')}.`;
-  const note = [ended.note, box.note, unarmed].filter(Boolean).join('\n');
-  return { ...ended, ...(note && { note }), ...speaker.findings };
+  const note = [ended.note, box.note, unarmed, speaker.findings.note].filter(Boolean).join('\n');
+  return { ...ended, ...speaker.findings, ...(note && { note }) };
 }
 
 function accessOf({ late }: Plan, { phase }: Step, { tools, readOnly }: Role, brief: Brief): Access {

@@ -39,6 +39,8 @@ export function blankStep(runId: string, position: number, now: number): Step {
       durationMs: null,
       firstTokenMs: null,
       omittedTurns: null,
+      contextUsed: null,
+      contextTokens: null,
       deviceOutputCut: null,
     },
     ...{ task: null, job: null, role: null, result: null, lapsed: false, turns: null },

@@ -13,7 +13,8 @@ import {
 } from '@orchestrator/proto';
 import { Prisma, type PrismaClient, type Thread } from '../generated/client.ts';
 import type { PastTurn } from './conversation.ts';
-import { historyBefore, inOrder, noSuchRun, type RunWithSteps } from './run.store.ts';
+import { historyBefore } from './history.ts';
+import { inOrder, noSuchRun, type RunWithSteps } from './run.store.ts';
 
 export type WholeRun = RunWithSteps & { thread: Thread };
 

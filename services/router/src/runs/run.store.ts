@@ -7,6 +7,7 @@ import type { Exchange } from '../agent/transcript.ts';
 import type { Prisma, PrismaClient, Run, Step, Thread } from '../generated/client.ts';
 import type { Plan } from '../strategies/plan.ts';
 import type { PastTurn } from './conversation.ts';
+import { historyBefore, type Images, imagesFor } from './history.ts';
 import { dated, type Entry, happeningsOf } from './journal.ts';
 import { hasEnded, type Progress } from './progress.ts';
 import type { Addition } from './settlement.ts';
@@ -16,6 +17,7 @@ export type RunWithSteps = Run & { steps: Step[] };
 export interface ClaimedRun {
   run: RunWithSteps;
   history: PastTurn[];
+  images: Images;
   thread: Pick<Thread, 'localOnly' | 'createdBy'>;
 }
 
@@ -93,7 +95,8 @@ export class RunStore {
       if (!run) return undefined;
       const steps = await db.step.findMany({ where: { runId: id }, ...inOrder });
       const thread = await db.thread.findUniqueOrThrow({ where: { id: run.threadId } });
-      return { run: { ...run, steps }, history: await historyBefore(db, run), thread };
+      const history = await historyBefore(db, run);
+      return { run: { ...run, steps }, history, images: await imagesFor(db, run, history), thread };
     });
   }
 
@@ -208,18 +211,6 @@ async function markProgress(
   const { count } = await db.run.updateMany({ where: { id, attempt }, data: { ...data, resumes: attempt - 1 } });
   if (count > 0) await addToLog(db, id, entries);
   return count > 0;
-}
-
-/** Plain SQL, because the first token waits for this and Prisma's own join takes several times as long. */
-export async function historyBefore(db: PrismaClient, { threadId, turn }: Run): Promise<PastTurn[]> {
-  if (turn === 1) return [];
-  return db.$queryRaw`
-    SELECT message, context, deviceOutput, plan ->> 'late' AS late, plan ->> 'blind' AS blind, last.backend, last.agentId,
-      iif(last.status = 'finished' AND last.phase IN ('single', 'synthesis', 'report'), last.content, NULL) AS answer,
-      (SELECT group_concat(content, char(10)) FROM Step WHERE runId = Run.id AND phase = 'approval') AS decisions
-    FROM Run JOIN Step AS last ON last.runId = Run.id
-      AND last.position = (SELECT max(position) FROM Step WHERE runId = Run.id AND phase != 'approval')
-    WHERE threadId = ${threadId} AND turn < ${turn} ORDER BY turn`;
 }
 
 async function nextInLine(db: PrismaClient, threadId: string): Promise<string | null> {

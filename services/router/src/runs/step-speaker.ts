@@ -3,15 +3,17 @@ import type { OrchestratorError } from '@orchestrator/proto';
 import type { AgentSession, ChatRequest } from '../adapters/adapter.ts';
 import type { Access, Assignment, ModelTurn } from '../agent/assignment.ts';
 import { lapse, repeatsItself } from '../agent/lapse.ts';
+import { refusesImages } from '../backends/failures.ts';
 import type { Terms } from '../calls/model-calls.ts';
 import type { Step } from '../generated/client.ts';
 import type { Completion } from '../replies/read-reply.ts';
 import { strategyOf } from '../strategies/index.ts';
 import type { Plan, Role } from '../strategies/plan.ts';
 import { paragraphs } from '../strategies/tries.ts';
-import { promptsFor } from './conversation.ts';
+import { type Prompt, promptsFor } from './conversation.ts';
 import type { Stage } from './execution.ts';
 import { askWithWhatFits } from './fit-history.ts';
+import type { Images } from './history.ts';
 import { placeOf } from './journal.ts';
 import type { LiveMessage } from './live-message.ts';
 import type { Meter } from './meter.ts';
@@ -86,25 +88,41 @@ export class StepSpeaker {
     if (exhausted) throw exhausted;
     meter.beginTurn();
 
-    const prompts = promptsFor(history, {
+    const makings = {
       plan,
       transcript,
       // Small models go on from whatever comes last, so a task comes after its files.
       question: { ...run, message: part.question ? paragraphs(shown, part.question) : run.message },
       system: paragraphs(part.role?.system, briefing),
       instructions: paragraphs(!part.question && shown, strategyOf(plan).instructions?.(plan, step, steps)),
-    });
+    };
     const parameters = schema
       ? { response_format: { type: 'json_schema', json_schema: { name: 'answer', schema } } }
       : plan.parameters;
-    const request = { model: step.model ?? '', tools, parameters, signal, session: this.session() };
+    const request = {
+      model: step.model ?? '',
+      tools,
+      parameters,
+      signal,
+      session: this.session(),
+      onReading: live.showReading,
+    };
     live.beginTurn();
-    const { prompt, completion } = await askWithWhatFits(
-      prompts,
-      ({ messages }) => this.call({ ...request, messages }),
-      () => !live.turnHasBegun,
-    );
-    const { firstTokenAt } = completion;
+    const askShowing = (images?: Images): Promise<{ prompt: Prompt; completion: Completion }> =>
+      askWithWhatFits(
+        promptsFor(history, { ...makings, images }),
+        ({ messages }) => this.call({ ...request, messages }),
+        () => !live.turnHasBegun,
+      );
+    const { prompt, completion } = await askShowing(claimed.images).catch((error: unknown) => {
+      // An image of an earlier turn must not bar a model that reads only text from the rest of the chat.
+      if (!refusesImages(error) || claimed.images.size === 0 || claimed.images.has(run.turn)) throw error;
+      this.findings.note = 'This model takes no images, so it did not see the earlier ones.';
+      return askShowing();
+    });
+    const { firstTokenAt, promptTokens, completionTokens = 0, contextTokens = null } = completion;
+    this.findings.contextUsed = promptTokens ? promptTokens + completionTokens : null;
+    this.findings.contextTokens = contextTokens;
     // Over several turns, the time spent on tools would be taken for the model's.
     this.findings.firstTokenMs =
       firstTokenAt !== undefined && transcript.length === 0 ? firstTokenAt - startedAt : null;

@@ -74,8 +74,10 @@ export class Passages {
   /** Those with all the words or, failing that, with any. The best first. */
   matching(query: string, limit: number, scope: Scope): Promise<number[]> {
     const phrases = wordsOf(query).map((word) => `"${word.replaceAll(unspaced, ' $& ').replaceAll('\0', '')}"`);
+    // All the words; then with the last still being typed; then any of them.
+    const matches = phrases.length > 0 ? [phrases.join(' '), `${phrases.join(' ')}*`, phrases.join(' OR ')] : [];
     return this.database.read(async (db) => {
-      for (const match of new Set(phrases.length > 0 ? [phrases.join(' '), phrases.join(' OR ')] : [])) {
+      for (const match of new Set(matches)) {
         const rows = await db.$queryRaw<{ id: bigint | number }[]>`
           SELECT Passage.id FROM PassageWords JOIN Passage ON Passage.id = PassageWords.rowid ${withThread}
           WHERE PassageWords MATCH ${match} AND ${visibleIn(scope)} ORDER BY rank LIMIT ${limit}`;

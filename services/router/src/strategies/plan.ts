@@ -1,4 +1,4 @@
-import type { Budget, Caller, ChatMessage, RunKind, RunTask, Trail } from '@orchestrator/proto';
+import type { Attachment, Budget, Caller, ChatMessage, RunKind, RunTask, Trail } from '@orchestrator/proto';
 import type { Step } from '../generated/client.ts';
 import type { ControlTopic } from '../routing/intent.ts';
 
@@ -45,6 +45,7 @@ interface Briefing {
   grantable?: string | undefined;
   repository?: { url: string; branch?: string | undefined } | undefined;
   noPullRequest?: boolean;
+  attachments?: Attachment[] | undefined;
   /** Set for Late's turns. A continuation brings a tool's result for the last question. */
   late?: 'question' | 'continuation' | undefined;
   /** The speakers are not trusted with device output. They get the operator's words, of this and other such turns. */

@@ -11,6 +11,7 @@ export interface NewTurn {
   runId: string;
   notAfter: number;
   threadId: string | undefined;
+  afterTurn?: number | undefined;
   question: Question;
   pin: string;
   model: string | undefined;
@@ -35,6 +36,7 @@ export function newThread({ question, title, plan }: NewTurn, caller: Caller): T
     isChat: plan.kind === undefined,
     readPrivate: false,
     localOnly: false,
+    keptLocal: false,
     workspaceDir: null,
     agents: [],
     turns: 0,
@@ -45,7 +47,7 @@ export function newThread({ question, title, plan }: NewTurn, caller: Caller): T
 
 /** The thread and the run as they stand once a turn is accepted. */
 export function rowsFor(
-  { runId, question, pin, model, plan, workspaceDir, fingerprint }: NewTurn,
+  { runId, afterTurn, question, pin, model, plan, workspaceDir, fingerprint }: NewTurn,
   before: ThreadSoFar,
 ): StoredTurn {
   const now = Date.now();
@@ -56,6 +58,7 @@ export function rowsFor(
     model: model ?? null,
     workspaceDir: workspaceDir ?? before.workspaceDir,
     localOnly: before.localOnly || question.localOnly,
+    keptLocal: before.keptLocal || question.keptLocal === true,
     agents: agentsAfter(before, steps),
     turns: before.turns + 1,
     lastRunId: runId,
@@ -66,6 +69,7 @@ export function rowsFor(
     id: runId,
     threadId: thread.id,
     turn: thread.turns,
+    afterTurn: afterTurn === before.turns ? null : (afterTurn ?? null),
     kind: plan.kind ?? 'chat',
     fingerprint: fingerprint ?? null,
     searchable: false,

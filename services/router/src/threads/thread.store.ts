@@ -1,17 +1,11 @@
 import { Injectable } from '@nestjs/common';
 
 import { Database } from '@orchestrator/common/database';
-import { type Caller, callerKey, limits, maySee, OrchestratorError } from '@orchestrator/proto';
+import { type Attachment, type Caller, callerKey, limits, maySee, OrchestratorError } from '@orchestrator/proto';
 import type { Prisma, PrismaClient, Run, Thread } from '../generated/client.ts';
+import { historyBefore, imagesFor } from '../runs/history.ts';
 import { dated, happeningsOf } from '../runs/journal.ts';
-import {
-  addToLog,
-  type ClaimedRun,
-  historyBefore,
-  inOrder,
-  requireRoomForRun,
-  type RunWithSteps,
-} from '../runs/run.store.ts';
+import { addToLog, type ClaimedRun, inOrder, planOf, requireRoomForRun, type RunWithSteps } from '../runs/run.store.ts';
 import { newThread, type NewTurn, rowsFor, type StoredTurn } from './new-turn.ts';
 
 export interface ThreadPage {
@@ -70,8 +64,18 @@ export class ThreadStore {
       }
       await requireRoomForRun(db, caller);
       const known = turn.threadId === undefined ? undefined : await visibleThread(db, turn.threadId, caller);
+      if ((turn.afterTurn ?? 0) > (known?.turns ?? 0))
+        throw new OrchestratorError(
+          'invalid_input',
+          `The thread has no turn ${String(turn.afterTurn)}.`,
+          'Take after_turn from chat_get.',
+        );
+      const { files = [] } = turn.question;
       const { thread, run } = rowsFor(turn, known ?? newThread(turn, caller));
-      if (run.status === 'running') await begin({ run, history: await historyBefore(db, run), thread });
+      if (run.status === 'running') {
+        const history = await historyBefore(db, run);
+        await begin({ run, history, images: await imagesFor(db, run, history, files), thread });
+      }
 
       const { steps, ...runRow } = run;
       const data = { ...thread, agents: thread.agents as string[] };
@@ -79,8 +83,41 @@ export class ThreadStore {
       await (known ? db.thread.update({ where: { id: thread.id }, data, select }) : db.thread.create({ data, select }));
       await db.run.create({ data: { ...runRow, plan: run.plan as Prisma.InputJsonObject }, select });
       for (const step of steps) await db.step.create({ data: step, select: { position: true } });
+      for (const file of files)
+        await db.attachment.create({ data: { id: file.id, runId: run.id, data: file.data }, select });
       await addToLog(db, run.id, dated([{ type: 'run', status: run.status }, ...happeningsOf([], [], steps)]));
       return { thread, run };
+    });
+  }
+
+  update(
+    id: string,
+    { title, keepLocal }: { title: string | undefined; keepLocal: boolean },
+    caller: Caller,
+  ): Promise<Thread> {
+    return this.database.write(async (db) => {
+      const { activeRunId } = await visibleThread(db, id, caller);
+      // Its speakers have been chosen already.
+      if (keepLocal && activeRunId)
+        throw new OrchestratorError('conflict', 'A reply is being written in this chat.', 'Stop it, or let it end.');
+      return db.thread.update({
+        where: { id },
+        data: { title, ...(keepLocal && { localOnly: true, keptLocal: true }) },
+      });
+    });
+  }
+
+  attachment(id: string, caller: Caller): Promise<Attachment & { data: string }> {
+    return this.database.read(async (db) => {
+      const row = await db.attachment.findUnique({ where: { id }, include: { run: { include: { thread: true } } } });
+      const file = row && planOf(row.run).attachments?.find((one) => one.id === id);
+      if (file && maySee(caller, row.run.thread.createdBy))
+        return { ...file, data: Buffer.from(row.data).toString('base64') };
+      throw new OrchestratorError(
+        'not_found',
+        `There is no attachment ${id}.`,
+        "Take its id from a message's attachments.",
+      );
     });
   }
 

@@ -42,6 +42,19 @@ export class ThreadsController {
     return (await this.store.list(caller, limit, after)).map(summaryOf);
   }
 
+  @Handles(operations.chat_update)
+  update(input: Input<Operations['chat_update']>, caller: Caller): Promise<ThreadSummary> {
+    return this.threads.update(input, caller);
+  }
+
+  @Handles(operations.get_attachment)
+  attachment(
+    { attachment_id: id }: Input<Operations['get_attachment']>,
+    caller: Caller,
+  ): Promise<Output<Operations['get_attachment']>> {
+    return this.store.attachment(id, caller);
+  }
+
   @Handles(operations.chat_delete)
   async delete(
     { thread_id: id }: Input<Operations['chat_delete']>,

@@ -4,16 +4,20 @@ import { Bus, replicaId } from '@orchestrator/common';
 import {
   type Caller,
   type Input,
+  isImage,
   limits,
   type Message,
   OrchestratorError,
   type procedures,
   type Thread,
+  type ThreadSummary,
+  type Operations,
 } from '@orchestrator/proto';
 import { Router } from '../routing/router.ts';
 import { Executor } from '../runs/executor.ts';
 import { RunStore, type RunWithSteps } from '../runs/run.store.ts';
 import type { Plan } from '../strategies/plan.ts';
+import { describe, readUpload } from './attachments.ts';
 import { chooseFolder, withFolder } from './folder.ts';
 import type { NewTurn, StoredTurn } from './new-turn.ts';
 import { questionOf } from './question.ts';
@@ -33,7 +37,8 @@ export class ThreadsService {
 
   /** Returns the thread with only the new turn in it. */
   async startTurn(input: Input<typeof procedures.startTurn>, caller: Caller): Promise<Thread> {
-    const question = questionOf(input);
+    const files = await Promise.all((input.attachments ?? []).map(readUpload));
+    const question = questionOf(input, files);
     const { wrap } = question;
     // Late keeps a thread's id for good, and would fail on every send once the thread is deleted.
     const known = input.thread_id
@@ -50,7 +55,10 @@ export class ThreadsService {
       ...(question.addressee ? { pin: question.addressee } : { pin, model }),
       caller,
       localOnly: question.localOnly || (known?.localOnly ?? false),
+      keptLocal: question.keptLocal || (known?.keptLocal ?? false),
       spoken: known ? summaryOf(known).agents : [],
+      modelsOnly: files.length > 0,
+      needs: files.some(isImage) ? ('one model' as const) : undefined,
     };
     const cwd = input.cwd?.trim() ?? known?.workspaceDir ?? undefined;
     const { hasDefaultFolder: hasDefault } = (await this.router.roster()).settings;
@@ -63,11 +71,15 @@ export class ThreadsService {
     const plan: Plan = {
       ...withFolder(routed, folder, question.message),
       caller,
+      attachments: files.length > 0 ? files.map(describe) : undefined,
       late: wrap && (wrap.continues ? 'continuation' : 'question'),
       repository: input.repo_url ? { url: input.repo_url, branch: input.branch } : undefined,
     };
     const turn = { runId: input.runId, notAfter: input.notAfter, threadId: known?.id, question, pin, model, plan };
-    return { ...(await this.begin({ ...turn, workspaceDir: folder.root ?? cwd }, caller)), note: folder.note };
+    return {
+      ...(await this.begin({ ...turn, afterTurn: input.after_turn, workspaceDir: folder.root ?? cwd }, caller)),
+      note: folder.note,
+    };
   }
 
   /** Stores a turn that has been routed, and starts or queues it. */
@@ -101,6 +113,16 @@ export class ThreadsService {
     return live?.length
       ? this.present(page, caller, live)
       : this.present(await this.store.page(id, caller, beforeTurn), caller);
+  }
+
+  async update(
+    { thread_id: id, title, local_only }: Input<Operations['chat_update']>,
+    caller: Caller,
+  ): Promise<ThreadSummary> {
+    const change = { title: title?.replaceAll(/\s+/g, ' '), keepLocal: local_only === true };
+    const thread = summaryOf(await this.store.update(id, change, caller));
+    this.bus.publish('events', { type: 'thread.changed', thread });
+    return thread;
   }
 
   async delete(id: string, caller: Caller): Promise<void> {

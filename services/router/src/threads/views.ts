@@ -38,11 +38,13 @@ export function summaryOf(thread: Thread): ThreadSummary {
 
 export function userMessage(run: Run): Message {
   const { id, turn, message, deviceOutput, createdAt } = run;
-  const { late, grantable } = planOf(run);
+  const { late, grantable, attachments } = planOf(run);
   return {
     id: `${id}.0`,
     runId: id,
     turn,
+    afterTurn: run.afterTurn ?? undefined,
+    attachments,
     position: 0,
     role: 'user',
     status: 'finished',
@@ -97,6 +99,8 @@ export function stepMessage(run: Run, step: Step, waitingFor?: Message['thinking
     durationMs: step.durationMs ?? undefined,
     firstTokenMs: step.firstTokenMs ?? undefined,
     tokensPerSecond: paceOf(step),
+    contextUsed: step.contextUsed ?? undefined,
+    contextTokens: step.contextTokens ?? undefined,
     omittedTurns: step.omittedTurns ?? undefined,
     deviceOutputCut: step.deviceOutputCut ?? undefined,
   };

@@ -1,6 +1,6 @@
 import { accessSync, constants, existsSync, statSync } from 'node:fs';
-import { readOwnerToken } from '@orchestrator/common/disk';
-import { expandHome } from '@orchestrator/fs-writer/grants';
+import { expandHome, readOwnerToken } from '@orchestrator/common/disk';
+
 import { checkRoom, explainDiskError, freeBytes, makeRoom, nearestExisting } from '@orchestrator/model-downloader/disk';
 import { MiB, OrchestratorError, sizeInWords } from '@orchestrator/proto';
 import { stateFolders } from '../../state/prepare-state.ts';
