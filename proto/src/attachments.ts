@@ -10,7 +10,10 @@ export type Attachment = z.infer<typeof attachmentSchema>;
 
 export const uploadSchema = z.object({
   name: z.string().trim().min(1).max(255),
-  data: z.base64().describe('The bytes of a text file, or of a PNG, JPEG, WebP or GIF image, in base64.'),
+  data: z
+    .string()
+    .regex(/^[\w+/=\s-]*$/, 'must be base64')
+    .describe('The bytes of a text file, or of a PNG, JPEG, WebP or GIF image, in base64.'),
 });
 export type Upload = z.infer<typeof uploadSchema>;
 

@@ -5,6 +5,7 @@ import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import OpenAI from 'openai';
 import type { Browser } from 'playwright-core';
 import { eventually } from '../support/eventually.ts';
+import { png } from '../support/picture.ts';
 import { scratchFolder, Stack } from '../support/stack.ts';
 import { finishedReply, launchBrowser, openGui, say } from './support/browser.ts';
 import { describeWith } from './support/describe-with.ts';
@@ -60,10 +61,26 @@ describeWith(['llama-server', 'ollama', 'chromium'], 'real engines', () => {
     rmSync(folder, { recursive: true, force: true });
   });
 
+  test('llama-server says that it reads a long prompt, and how much of its context that takes', async () => {
+    const stream = await discovering.follow();
+    const { messages } = await discovering.call('chat_send', { message: 'long '.repeat(300), pin: 'llamacpp' });
+    expect(JSON.stringify(stream.events)).toContain('"thinkingPhase":"reading"');
+    expect(messages[1]).toMatchObject({
+      contextTokens: 4096,
+      contextUsed: messages[1]!.promptTokens! + messages[1]!.completionTokens!,
+    });
+  });
+
   describe.each([
     ['llamacpp', 'reciter'],
     ['ollama', 'reciter:latest'],
   ] as const)('%s', (pin, model) => {
+    test('refuses an image that its model cannot see', async () => {
+      const attachments = [{ name: 'a.png', data: png().toString('base64') }];
+      const { messages } = await discovering.call('chat_send', { message: 'What is it?', pin, attachments });
+      expect(messages[1]).toMatchObject({ status: 'error', error: expect.stringContaining('cannot be sent images') });
+    });
+
     test('is found with no config, and streams to the official MCP client', async () => {
       const guest = await discovering.mcp();
       expect(await guest.call(`${pin}_status`, {})).toMatchObject({

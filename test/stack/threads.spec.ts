@@ -61,7 +61,7 @@ describe('attachments', () => {
     ['UTF-16', Buffer.from('\uFEFFgröße\r\n```\r\nend', 'utf16le')],
   ])('text saved with %s reaches the model, inside a fence that it cannot end', async (_how, bytes) => {
     const { messages } = await say('Read', 'Done', { attachments: [upload('a.png', bytes)] });
-    expect(lastPrompt()).toEqual(['Read\n\nAttached file "a.png":\n````\ngröße\n```\nend\n````']);
+    expect(lastPrompt()).toEqual(['Attached file "a.png":\n````\ngröße\n```\nend\n````\n\nRead']);
     const attachment_id = messages[0]!.attachments![0]!.id;
     expect(await world.stack.call('get_attachment', { attachment_id })).toMatchObject({
       mediaType: 'text/plain',
@@ -85,7 +85,7 @@ describe('attachments', () => {
     const { id: thread_id } = await say('What is it?', 'Blue', { attachments: [upload('shot.txt', png())] });
     await say('Sure?', 'Yes', { thread_id });
     expect(lastPrompt()).toEqual([
-      [image, { type: 'text', text: 'What is it?\n\nAttached image: "shot.txt"' }],
+      [image, { type: 'text', text: 'Attached image: "shot.txt"\n\nWhat is it?' }],
       'Blue',
       'Sure?',
     ]);

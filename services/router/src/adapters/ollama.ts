@@ -6,7 +6,8 @@ import * as z from 'zod';
 import type { Adapter, ChatRequest, Chunk, EmbedRequest, ServedModel } from './adapter.ts';
 import { send } from './http.ts';
 import { toOllamaRequest } from './ollama-request.ts';
-import { refusalFrom } from './refusal.ts';
+import { imagesOf } from './parts.ts';
+import { Refusal, refusalFrom } from './refusal.ts';
 
 interface WireChunk {
   error?: string;
@@ -24,6 +25,8 @@ interface WireChunk {
 const tagList = z.object({
   models: z.array(z.object({ name: z.string(), remote_host: z.string().optional() })).nullable(),
 });
+
+const modelFacts = z.object({ capabilities: z.array(z.string()).optional() });
 
 const embeddingList = z.object({ embeddings: z.array(z.array(z.number())) });
 
@@ -43,12 +46,19 @@ export class OllamaAdapter implements Adapter {
   }
 
   async *chat(request: ChatRequest): AsyncIterable<Chunk> {
+    if (request.messages.some((message) => imagesOf(message).length > 0)) await this.requireVision(request);
     const input = await this.call('/api/chat', request.signal, toOllamaRequest(request, this.settings));
     // Errors surface in the loop.
     const lines: AsyncIterable<string> = pipeline(input, split({ maxLength: limits.requestBytes }), () => undefined);
     for await (const line of lines) {
       if (line.trim()) yield toChunk(JSON.parse(line) as WireChunk);
     }
+  }
+
+  /** Ollama drops an image that the model cannot see, and the model then makes up what is in it. */
+  private async requireVision({ model, signal }: ChatRequest): Promise<void> {
+    const { capabilities } = modelFacts.parse(await (await this.call('/api/show', signal, { model })).json());
+    if (capabilities && !capabilities.includes('vision')) throw new Refusal(400, `${model} takes no images`);
   }
 
   private async call(path: string, signal: AbortSignal, json?: object): Promise<Dispatcher.ResponseData['body']> {

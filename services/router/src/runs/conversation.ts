@@ -76,10 +76,12 @@ export function* promptsFor(
       if (index < cut && index !== pinned) return [];
       const terminal =
         turn.deviceOutput && index >= anchor && !plan.blind ? fenceDeviceOutput(turn.deviceOutput, share) : '';
+      const words = addresseeOf(turn.message)?.rest ?? turn.message;
+      // Small models go on from whatever comes last, so a question comes after its files.
+      const hasFiles = index === past.length ? plan.attachments : past[index]?.attachments;
       const parts = [
         terminal,
-        addresseeOf(turn.message)?.rest ?? turn.message,
-        turn.context,
+        ...(hasFiles ? [turn.context, words] : [words, turn.context]),
         index === past.length && instructions,
       ];
       const text = parts.filter(Boolean).join('\n\n');
