@@ -1,4 +1,4 @@
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { readEnvFile } from '@orchestrator/common/disk';
@@ -41,14 +41,15 @@ beforeAll(async () => {
     '.orchestrator/write-allowlist.json': JSON.stringify({ version: 1, directories: [project, join(project, 'gone')] }),
     '.orchestrator/logos/box.png': 'logo',
     '.orchestrator/models/gguf/acme--tiny/tiny-Q4_K_M.gguf': 'weights',
-    '.orchestrator/models/acme--small/config.json': '{}',
-    '.orchestrator/models/acme--small/model.safetensors': 'weights',
+    'big-disk/small/config.json': '{}',
+    'big-disk/small/model.safetensors': 'weights',
     '.orchestrator/chats/broken.json': '{"id": "bro',
     ...chat('plain', 'Ports', ...debate),
     ...chat('late', 'enable secret hunter2', said(terminal), reply('It is up.')),
     // Over the limit of a request, with device output only at its end.
     ...chat('long', 'Long', ...Array.from({ length: 9 }, () => said('x'.repeat(1_000_000))), said(terminal)),
   });
+  symlinkSync(join(original, 'big-disk', 'small'), join(original, '.orchestrator', 'models', 'acme--small'));
   writeFiles(world.stack.stateDir, { 'secrets.env': 'HF_TOKEN=ours' });
   source = contentsOf(original);
   first = await world.stack.run('import', original);
