@@ -115,8 +115,8 @@ onLinux('an archive', () => {
     chmodSync(join(folder, 'runtime/bin/node'), 0o755);
     return folder;
   };
-  const publish = (version: string, program: string) => {
-    writeCopy(version, program);
+  const publish = (version: string, program: string, more: Record<string, string> = {}) => {
+    writeFiles(writeCopy(version, program), more);
     const archive = Buffer.concat([...createSync({ cwd: stack.home, gzip: true }, [copyName(version)])]);
     hub.addRelease('acme/app', `v${version}`, { [`${copyName(version)}.tar.gz`]: archive });
   };
@@ -125,6 +125,7 @@ onLinux('an archive', () => {
     symlinkSync(join(repository, 'node_modules'), join(stack.home, 'node_modules'));
     copy = writeCopy(product.version, '');
     cpSync(join(repository, 'dist'), join(copy, 'dist'), { recursive: true });
+    writeFiles(copy, { 'runtime/bin/ollama/bin/ollama': 'old', 'runtime/bin/llamacpp/b1/llama-server': 'old' });
   });
   afterAll(() => stack.dispose());
 
@@ -145,5 +146,15 @@ onLinux('an archive', () => {
     expect(await run('status')).toBe('new status\n');
     rmSync(join(copy, 'versions', 'current'));
     expect(await run('--version')).toBe(`${product.version}\n`);
+  });
+
+  test("a new version has the engines that came with the old one, and the user's own PATH", async () => {
+    const program = "console.log(process.argv[2] === '--version' ? '100.0.0' : process.env.PATH)";
+    publish('100.0.0', program, { 'runtime/bin/llamacpp/b2/llama-server': 'new' });
+    await run('update', 'orchestrator', '--yes');
+    const programs = join(copy, 'versions', '100.0.0', 'runtime', 'bin');
+    expect(readdirSync(join(programs, 'llamacpp'))).toEqual(['b2']);
+    expect(readFileSync(join(programs, 'ollama', 'bin', 'ollama'), 'utf8')).toBe('old');
+    expect(await run('status')).toBe(`${stack.env.PATH}\n`);
   });
 });

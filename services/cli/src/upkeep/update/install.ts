@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { constants, cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { errorCode, type Layout, writeSettingsFile } from '@orchestrator/common/disk';
 import { OrchestratorError, product } from '@orchestrator/proto';
 import semver from 'semver';
@@ -23,7 +23,7 @@ export function installUpdate(layout: Layout): boolean {
   const copy = join(versions, version);
   const stays = `Version ${product.version} stays in use.`;
   try {
-    if (!existsSync(copy)) copyWhole(join(downloads, version), versions, copy);
+    if (!existsSync(copy)) copyWithEngines(join(downloads, version), layout, copy);
   } catch (error) {
     throw new OrchestratorError(
       'conflict',
@@ -59,12 +59,19 @@ export function startUpdated({ layout, shell }: Setup): void {
   }
 }
 
-function copyWhole(from: string, parent: string, to: string): void {
-  mkdirSync(parent, { recursive: true });
-  const partial = mkdtempSync(join(parent, '.partial-'));
+/** A release may lack an engine that came with this copy. Each is a folder beside Node. */
+function copyWithEngines(from: string, { runtimeDir }: Layout, to: string): void {
+  mkdirSync(dirname(to), { recursive: true });
+  const partial = mkdtempSync(join(dirname(to), '.partial-'));
+  const copy = join(partial, 'copy');
+  const options = { recursive: true, verbatimSymlinks: true, mode: constants.COPYFILE_FICLONE };
   try {
-    cpSync(from, join(partial, 'copy'), { recursive: true, verbatimSymlinks: true, mode: constants.COPYFILE_FICLONE });
-    renameSync(join(partial, 'copy'), to);
+    cpSync(from, copy, options);
+    for (const entry of readdirSync(runtimeDir, { withFileTypes: true })) {
+      const place = join(dirname(nodeOf(copy)), entry.name);
+      if (entry.isDirectory() && !existsSync(place)) cpSync(join(runtimeDir, entry.name), place, options);
+    }
+    renameSync(copy, to);
   } finally {
     rmSync(partial, { recursive: true, force: true });
   }

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { basename, delimiter, dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { readSettingsFile } from '@orchestrator/common/disk';
 
 /**
@@ -18,15 +18,14 @@ export const nodeOf = (copy: string): string =>
 export const cliOf = (copy: string): string => join(copy, 'dist', 'cli.js');
 
 /** Runs this command in the current version instead, if that is another. It then never returns. */
-export function handOver(installDir: string, environment: NodeJS.ProcessEnv = process.env): void {
+export function handOver(installDir: string, env: NodeJS.ProcessEnv = process.env): void {
   // A new version is tried out before it is made the current one.
-  if (environment.AGENT_ORCHESTRATOR_THIS_VERSION) return;
+  if (env.AGENT_ORCHESTRATOR_THIS_VERSION) return;
   const current = readSettingsFile(currentFile(installDir))?.trim();
   const copy = current && join(versionsDir(installDir), current);
   if (!copy || copy === installDir || !existsSync(cliOf(copy))) return;
   const node = nodeOf(copy);
   const args = [cliOf(copy), ...process.argv.slice(2)];
-  const env = { ...environment, PATH: `${dirname(node)}${delimiter}${process.env.PATH ?? ''}` };
   if (process.platform !== 'win32') process.execve?.(node, [node, ...args], env);
   // The console sends Ctrl-C to both, and the other one decides what comes of it.
   process.on('SIGINT', () => undefined);
