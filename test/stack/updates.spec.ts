@@ -33,9 +33,9 @@ onLinux('a checkout', () => {
   beforeEach(() => hub.reset());
   afterAll(() => stack.dispose());
 
-  test('asks for nothing by itself, lets no guest ask, and says which setting it lacks', async () => {
-    const guest = await stack.mcp();
-    await expect(guest.call('check_updates', {})).rejects.toThrow(/owner/);
+  test('asks for nothing by itself, lets no client ask, and says which setting it lacks', async () => {
+    const client = await stack.mcp((await stack.call('create_client_key', { name: 'app' })).key);
+    await expect(client.call('check_updates', {})).rejects.toThrow(/owner/);
     expect((await check('orchestrator')).problem?.nextStep).toContain('AGENT_ORCHESTRATOR_UPDATE_REPO=owner/name');
     expect(unasked + hub.requests.length).toBe(0);
   });
