@@ -104,7 +104,7 @@ test('results fit their declared schemas, and only tools that read are marked so
     expect(reading).toEqual(
       tools
         .map(({ name }) => name)
-        .filter((name) => /^(list|get|recommend|fit|search)_|_(get|list|status)$/.test(name)),
+        .filter((name) => /^(list|get|recommend|fit|search)_|_(get|list|status|export)$/.test(name)),
     );
     // The client checks each against the schema that it has listed.
     expect((await client.callTool(hello)).structuredContent).toMatchObject({ busy: false });

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { isAbsolute, join, resolve } from 'node:path';
+import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import { product, type ServiceName } from '@orchestrator/proto';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
@@ -20,6 +20,12 @@ export function userDataDir({ XDG_DATA_HOME: xdg = '', LOCALAPPDATA: local }: En
 function howInstalled(installDir: string): Layout['installedAs'] {
   if (['node', 'node.exe'].some((name) => existsSync(join(installDir, 'runtime', 'bin', name)))) return 'archive';
   return existsSync(join(installDir, 'services')) ? 'checkout' : 'package';
+}
+
+/** The folder that the user unpacked, in whose `versions/` an updated copy lies. */
+export function outerDirOf(installDir: string): string {
+  const outer = dirname(dirname(installDir));
+  return basename(dirname(installDir)) === 'versions' && howInstalled(outer) === 'archive' ? outer : installDir;
 }
 
 const checkoutCommands: Partial<Record<string, string>> = { start: 'npm start', stop: 'npm run gui:stop' };
@@ -89,7 +95,9 @@ export class Layout {
     // A container's stack was started from a checkout.
     if (this.installedAs === 'checkout' || this.hostHomeDir !== undefined)
       return `\`${checkoutCommands[words] ?? `npm run cli -- ${words}`}\``;
-    return `\`${this.installedAs === 'archive' ? join(this.installDir, 'bin', product.name) : product.name} ${words}\``;
+    const program =
+      this.installedAs === 'archive' ? join(outerDirOf(this.installDir), 'bin', product.name) : product.name;
+    return `\`${program.includes(' ') ? `"${program}"` : program} ${words}\``;
   }
 
   /** A folder per service, so that a container can mount its own and no other. */

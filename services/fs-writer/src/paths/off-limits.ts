@@ -1,5 +1,5 @@
 import { basename, dirname, join, sep } from 'node:path';
-import type { Layout } from '@orchestrator/common/disk';
+import { type Layout, outerDirOf } from '@orchestrator/common/disk';
 import { OrchestratorError } from '@orchestrator/proto';
 import { contains, realPath } from './confine.ts';
 
@@ -60,7 +60,7 @@ export class OffLimits {
       enginesDir,
       updatesDir,
     ).map(folded);
-    this.checkouts = places(installDir, hostHomeDir).map(folded);
+    this.checkouts = places(outerDirOf(installDir), hostHomeDir).map(folded);
   }
 
   /** Takes a real, absolute path. The checkout's `workspace` folder is the user's. */

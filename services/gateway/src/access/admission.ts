@@ -21,6 +21,13 @@ export class Admission {
   async require(address: string, overLoopback: boolean, knocks: boolean): Promise<void> {
     const { loopbackGuests, ldap, radius } = this.settings.access;
     if ((overLoopback && loopbackGuests) || (await this.guests.has(address))) return;
+    // Whether the config allows guests cannot be told, and admitting one would not mend it.
+    if (!this.settings.config)
+      throw new OrchestratorError(
+        'forbidden',
+        "The orchestrator's config has an error, so it takes no guests.",
+        'Its owner sees the error under Settings, in Config.',
+      );
     const caller: Caller = { role: 'guest', address };
     const [last] = await this.store.find({ requester: callerKey(caller), ...aboutAdmission }, 1);
     const isRefused = last?.status === 'rejected' && Date.now() - (last.decidedAt?.getTime() ?? 0) < refusedForMs;

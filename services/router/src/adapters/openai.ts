@@ -64,7 +64,8 @@ class Client extends OpenAI {
 export class OpenAiAdapter implements Adapter {
   private readonly client: Client;
   private readonly limitName: string;
-  private asksForUsage = true;
+  /** Usage and progress, which a strict server refuses. */
+  private asksForExtras = true;
 
   constructor(private readonly settings: BackendSettings) {
     this.client = new Client({ ...sdkOptions(settings, 'authorization'), baseURL: settings.baseUrl });
@@ -97,15 +98,15 @@ export class OpenAiAdapter implements Adapter {
       max_completion_tokens: undefined,
       [this.limitName]: tokenLimit(request, this.settings.maxTokens),
     };
-    const progress = onReading && this.settings.type === 'llamacpp' && { return_progress: true };
-    const body = { ...parameters, model, messages, tools, ...limit, ...progress };
+
+    const body = { ...parameters, model, messages, tools, ...limit };
     if (this.settings.type === 'lateinfer') {
       // It refuses to stream.
       yield toWholeReply(await this.client.post<WireChunk>('/chat/completions', { body, signal }));
       return;
     }
     try {
-      const { data, response } = await this.openStream(body, signal);
+      const { data, response } = await this.openStream(body, request);
       // Some servers answer in one piece all the same, and some put an error there.
       if (response.headers.get('content-type')?.includes('json'))
         yield toWholeReply((await response.json()) as WireChunk);
@@ -123,16 +124,20 @@ export class OpenAiAdapter implements Adapter {
 
   private async openStream(
     body: object,
-    signal: AbortSignal,
+    request: ChatRequest,
   ): Promise<{ data: AsyncIterable<WireChunk>; response: Response }> {
-    const stream_options = this.asksForUsage ? { include_usage: true } : undefined;
-    const options = { body: { ...body, stream: true, stream_options }, stream: true, signal };
+    const wantsProgress = request.onReading && this.settings.type === 'llamacpp';
+    const extras = this.asksForExtras && {
+      stream_options: { include_usage: true },
+      ...(wantsProgress && { return_progress: true }),
+    };
+    const options = { body: { ...body, stream: true, ...extras }, stream: true, signal: request.signal };
     try {
       return await this.client.post<AsyncIterable<WireChunk>>('/chat/completions', options).withResponse();
     } catch (error) {
-      if (!stream_options || !(error instanceof Refusal) || !error.message.includes('stream_options')) throw error;
-      this.asksForUsage = false;
-      return this.openStream(body, signal);
+      if (!extras || !(error instanceof Refusal) || !/stream_options|return_progress/.test(error.message)) throw error;
+      this.asksForExtras = false;
+      return this.openStream(body, request);
     }
   }
 }

@@ -35,13 +35,16 @@ export async function importSecrets(source: Layout, { layout, shell }: Setup): P
     isSecretName(name) || named.has(name) ? 'wanted' : 'left',
   );
   const ours = readVariables(layout, shell);
-  for (const [name, value] of Object.entries({ ...Object.fromEntries(wanted), ...readEnvFile(source.secretsFile) })) {
+  const secrets = readEnvFile(source.secretsFile);
+  for (const [name, value] of Object.entries({ ...Object.fromEntries(wanted), ...secrets })) {
     await tally.bring(name, () => {
       const own = aliasesOf(name).flatMap((alias) => ours[alias] ?? []);
       if (own.length > 0 && !own.includes(value)) tally.notes.push(`${name} keeps the value that it has here.`);
       if (own.length > 0) return false;
-      const before = readSettingsFile(layout.secretsFile) ?? '';
-      writePrivateFile(layout.secretsFile, `${before.replace(/(?<=[^\n])$/, '\n')}${lineFor(name, value)}\n`);
+      // In `secrets.env` a plain setting would overrule whatever is later put in `.env`.
+      const file = isSecretName(name) || name in secrets ? layout.secretsFile : layout.envFile;
+      const before = readSettingsFile(file) ?? '';
+      writePrivateFile(file, `${before.replace(/(?<=[^\n])$/, '\n')}${lineFor(name, value)}\n`);
       return true;
     });
   }

@@ -1,15 +1,14 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
-import { readSettingsFile } from '@orchestrator/common/disk';
+import { join } from 'node:path';
+import { outerDirOf, readSettingsFile } from '@orchestrator/common/disk';
 
 /**
  * An unpacked archive is never overwritten: Windows cannot replace a program that runs, and another stack may be using
  * it. Later versions lie in its `versions/<version>/`, and `versions/current` names the one to which it hands over.
  */
 export function versionsDir(installDir: string): string {
-  const parent = dirname(installDir);
-  return basename(parent) === 'versions' && existsSync(nodeOf(dirname(parent))) ? parent : join(installDir, 'versions');
+  return join(outerDirOf(installDir), 'versions');
 }
 
 export const currentFile = (installDir: string): string => join(versionsDir(installDir), 'current');
