@@ -140,6 +140,12 @@
     .text {
       max-height: var(--draft-height);
       overflow-y: auto;
+
+      /* Most of a draft is out of view, and need not be laid out. */
+      :global(.markdown > :nth-child(n + 4)) {
+        content-visibility: auto;
+        contain-intrinsic-size: auto none auto 3lh;
+      }
     }
 
     /* Follows the newest lines while they are written. */

@@ -8,16 +8,28 @@
 
   /** Several times what a model writes in one reply. Drawing more as Markdown would freeze the page. */
   const longestDrawn = 200_000;
+  const blocksPerFrame = 40;
   const reader = new BlockReader();
   const paced = new Paced(() => text);
   const shown = $derived(streaming ? paced.current : text);
   const drawn = $derived(shown.slice(0, longestDrawn));
+
+  let reach = $state(blocksPerFrame);
+
+  /** A long text that comes whole is drawn over several frames. */
+  function reachFurther(blocks: number): (() => void) | undefined {
+    if (reach >= blocks) return undefined;
+    const frame = requestAnimationFrame(() => (reach += blocksPerFrame));
+    return (): void => cancelAnimationFrame(frame);
+  }
 </script>
 
 <div class="markdown">
   <!-- Thousands of nested quotes overflow the parser's stack. -->
   <svelte:boundary>
-    <Tokens tokens={reader.read(drawn, streaming)} />
+    {const blocks = $derived(reader.read(drawn, streaming))}
+    <Tokens tokens={blocks.slice(0, reach)} />
+    <template {@attach () => reachFurther(blocks.length)}></template>
     {#if shown.length > longestDrawn}<p class="plain">{shown.slice(longestDrawn)}</p>{/if}
     {#snippet failed()}<p class="plain">{text}</p>{/snippet}
   </svelte:boundary>

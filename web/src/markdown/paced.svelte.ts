@@ -2,6 +2,8 @@ import { tick, untrack } from 'svelte';
 
 /** Rests this many times as long as the last drawing took. */
 const restFactor = 3;
+/** Layout and paint come after the part that can be timed. */
+const leastRestMs = 33;
 
 /** Follows a text no faster than the page can draw it, so that typing and Stop stay quick during a long reply. */
 export class Paced {
@@ -20,6 +22,6 @@ export class Paced {
     this.resting = true;
     this.current = text;
     await tick();
-    setTimeout(() => (this.resting = false), (performance.now() - startedAt) * restFactor);
+    setTimeout(() => (this.resting = false), Math.max(leastRestMs, (performance.now() - startedAt) * restFactor));
   }
 }

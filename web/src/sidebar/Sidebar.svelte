@@ -39,7 +39,7 @@
   {:else}
     <a class="button new" href={newChatHref} onclick={onNavigate}><Plus size={16} /> New chat</a>
     <button class="button quiet search" onclick={search}>
-      <Search size={15} /> Search <kbd aria-hidden="true">{shortcuts[0].keys}</kbd>
+      <Search size={15} /> Search chats <kbd aria-hidden="true">{shortcuts[0].keys}</kbd>
     </button>
     <nav aria-label="Chats">
       <ul>
