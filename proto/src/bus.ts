@@ -7,7 +7,7 @@ import type { Procedure } from './operation.ts';
 import { chat_send } from './operations/chat.ts';
 import { list_local_models } from './operations/models.ts';
 import type { ServiceName } from './product.ts';
-import { shareSchemas, type Shares } from './settings.ts';
+import { backendSettingsSchema, shareSchemas, type Shares } from './settings.ts';
 import { messageSchema, threadSchema } from './threads.ts';
 
 export interface BusRequest {
@@ -69,7 +69,21 @@ export const procedures = {
     input: nothing,
     output: list_local_models.output,
   },
-  catalog: { name: 'catalog', service: 'router', input: nothing, output: catalogSchema },
+  /** `afterChange`: the settings have just been saved, and this request may overtake the news of it. */
+  catalog: {
+    name: 'catalog',
+    service: 'router',
+    input: z.object({ afterChange: z.boolean().optional() }),
+    output: catalogSchema,
+  },
+  /** The chat models of a backend that is not in the config yet. A refused key is `invalid_input`. */
+  offeredModels: {
+    name: 'offered_models',
+    service: 'router',
+    deadlineMs: 15_000,
+    input: backendSettingsSchema,
+    output: z.array(z.string()),
+  },
   /** The open messages of a run, or null if the replica does not hold it. */
   liveMessages: {
     name: 'live_messages',

@@ -46,6 +46,10 @@ export class Client {
     return (await this.#fetch(this.#urlOfRun(runExportPath, runId), {})).blob();
   }
 
+  async logo(backend: string): Promise<Blob> {
+    return (await this.#fetch(new URL(`/api/backends/${encodeURIComponent(backend)}/logo`, this.#origin), {})).blob();
+  }
+
   #urlOfRun(path: string, runId: string): URL {
     return new URL(path.replace(':run_id', encodeURIComponent(runId)), this.#origin);
   }

@@ -48,10 +48,18 @@ const flag = z.union([z.boolean(), text.pipe(z.stringbool())], 'must be true or 
 const httpUrl = text.pipe(
   z.url({ protocol: /^https?$/, error: 'must be an http:// or https:// address', abort: true }),
 );
-const baseUrl = httpUrl.refine((value) => {
+export const baseUrlSchema = httpUrl.refine((value) => {
   const { username, password, search, hash } = new URL(value);
   return !(username || password || search || hash);
 }, 'must not hold a login or a query; name the key in apiKeyEnv');
+
+/** The id of a new backend, specialist or workflow: it must work as an @name, in a URL and as a file's name. */
+export const newNameSchema = required
+  .max(64)
+  .regex(
+    /^(?:[\p{L}\p{N}](?:[\p{L}\p{N}_.-]*[\p{L}\p{N}])?)?$/u,
+    'may hold only letters and digits, with - _ or . between them',
+  );
 
 /** One name, or a list of them. */
 const names = z
@@ -78,7 +86,7 @@ const serveShape = {
 const modelServer = {
   ...everyBackend,
   model: required,
-  baseUrl: baseUrl.optional(),
+  baseUrl: baseUrlSchema.optional(),
   apiKey: text.optional(),
   apiKeyEnv: text
     .regex(/^[A-Z_][A-Z0-9_]*$/, 'must be the name of a variable in capitals, such as GROQ_API_KEY, and not the key')
@@ -90,7 +98,7 @@ const modelServer = {
 };
 const loopbackServer = {
   ...modelServer,
-  baseUrl: baseUrl
+  baseUrl: baseUrlSchema
     .refine(isLoopback, 'must be on 127.0.0.1 for this type; for another machine use type openai')
     .optional(),
 };
@@ -216,7 +224,7 @@ export const configSchema = section({
     watch: names.optional(),
   }).optional(),
   budget: section({ turns: count.optional(), tokens: count.optional(), seconds: count.optional() }).optional(),
-  research: section({ searchUrl: baseUrl.optional(), privateHosts: names.optional() }).optional(),
+  research: section({ searchUrl: baseUrlSchema.optional(), privateHosts: names.optional() }).optional(),
   embedding: section({ backend: required, model: text.optional() }).optional(),
   routing: section({ debateLocal: flag.optional(), classifier: text.optional() }).optional(),
   debate: section(debateShape).optional(),

@@ -22,6 +22,7 @@ export * from './machine.ts';
 export * from './models.ts';
 export * from './operation.ts';
 export * from './operations/index.ts';
+export * from './presets.ts';
 export * from './product.ts';
 export * from './revealed.ts';
 export * from './run-log.ts';

@@ -5,7 +5,7 @@ import { budgetSchema } from './runs.ts';
 import { servingSchema } from './serving.ts';
 
 /** A backend with its defaults applied and its key looked up. */
-const backendSettingsSchema = z.object({
+export const backendSettingsSchema = z.object({
   id: z.string(),
   type: backendTypeSchema,
   baseUrl: z.string(),

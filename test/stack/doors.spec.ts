@@ -164,6 +164,9 @@ describe('one declaration', () => {
         updatedAt: 1,
         turns: [{ message: 'Hi', createdAt: 1, replies: [] }],
       },
+      add_backend: { preset: 'llamacpp', id: 'second', base_url: world.model.baseUrl },
+      update_backend: { id: 'second', nickname: 'Second' },
+      set_backend_logo: { id: 'second', image: '' },
       add_allowed_dir: { path: inner },
       remove_allowed_dir: { path: inner },
     };

@@ -44,6 +44,8 @@ export class ScriptedModel {
   respond: ((body: ReceivedChat['body']) => Script) | undefined;
   /** An embedding says which of these a text matches. Unset, embeddings are refused. */
   meanings: RegExp[] | undefined;
+  /** If set, a request without this Bearer key is refused. */
+  onlyKey: string | undefined;
   readonly embedded: string[] = [];
   readonly #scripts: Script[] = [];
   readonly #server = createServer({ noDelay: true }, (request, response) => void this.#serve(request, response));
@@ -69,7 +71,7 @@ export class ScriptedModel {
 
   reset() {
     for (const list of [this.#scripts, this.chats, this.seenHeaders, this.embedded]) list.length = 0;
-    this.respond = this.meanings = undefined;
+    this.respond = this.meanings = this.onlyKey = undefined;
   }
 
   async stop() {
@@ -80,6 +82,10 @@ export class ScriptedModel {
   async #serve(request: IncomingMessage, response: ServerResponse) {
     const { url: path = '', headers } = request;
     this.seenHeaders.push(headers);
+    if (this.onlyKey && headers.authorization !== `Bearer ${this.onlyKey}`) {
+      response.writeHead(401, { 'content-type': 'application/json' }).end('{"error": {"message": "Wrong key"}}');
+      return;
+    }
     if (request.method === 'GET') {
       const page = this.#pages()[path.replace(/\?.*/, '')];
       response.writeHead(page ? 200 : 404, { 'content-type': 'application/json' }).end(JSON.stringify(page ?? {}));

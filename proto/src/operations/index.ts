@@ -12,6 +12,7 @@ import {
   chat_update,
   get_attachment,
 } from './chat.ts';
+import { backendOperations } from './backends.ts';
 import { enginesByName } from './engines-by-name.ts';
 import { engine_logs, list_engines, remove_model, start_model, stop_model } from './engines.ts';
 import { add_allowed_dir, browse_folders, list_allowed_dirs, remove_allowed_dir } from './folders.ts';
@@ -54,6 +55,7 @@ import { upkeep } from './upkeep.ts';
 export { type AccessState, loginsInWords } from './access.ts';
 export type { ClientKey, Usage } from './admin.ts';
 export type { Decision } from './approvals.ts';
+export type { BackendDetails, ChangedBackend } from './backends.ts';
 export { threadsPerPage } from './chat.ts';
 export type { RunTerms } from './runs.ts';
 export { importedReplySchema } from './upkeep.ts';
@@ -121,6 +123,7 @@ export const operations = {
   update_client_key,
   revoke_client_key,
   ...accessOperations,
+  ...backendOperations,
 } as const;
 export type Operations = typeof operations;
 

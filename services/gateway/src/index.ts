@@ -18,6 +18,10 @@ import { FolderRequests } from './approvals/folder-requests.ts';
 import { FollowThrough } from './approvals/follow-through.ts';
 import { ModelActions } from './approvals/model-actions.ts';
 import { RequestsController } from './approvals/requests.controller.ts';
+import { BackendEdits } from './backends/backend-edits.ts';
+import { BackendKeys } from './backends/backend-keys.ts';
+import { BackendListing } from './backends/backend-listing.ts';
+import { NewBackends } from './backends/new-backends.ts';
 import { EventHub } from './events/event-hub.ts';
 import { EventsController } from './events/events.controller.ts';
 import { type Doors, GatewayOptions } from './gateway-options.ts';
@@ -71,6 +75,7 @@ export { type Doors, GatewayOptions };
     Approvals,
     ApprovalStore,
     AuditLog,
+    ...[BackendEdits, BackendKeys, BackendListing, NewBackends],
     Captures,
     ClientKeys,
     Dispatcher,

@@ -13,11 +13,12 @@ export class SettingsFeed<Service extends keyof Shares> {
     private readonly bus: Bus,
     private readonly service: Service,
   ) {
-    const forget = (): void => {
-      this.latest = undefined;
-    };
-    bus.subscribe('settings.changed', forget);
-    bus.on('reconnect', forget);
+    bus.subscribe('settings.changed', () => this.forget());
+    bus.on('reconnect', () => this.forget());
+  }
+
+  forget(): void {
+    this.latest = undefined;
   }
 
   /** The same object until the settings change. Waits for the gateway only if it has never answered. */

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Bus, derivedId, TicketSigner } from '@orchestrator/common';
 import { type ActionOf, engines, type Instance, OrchestratorError, type Serving, store } from '@orchestrator/proto';
-import { withoutBackends } from '../settings/edit-config.ts';
+import { withoutEntries } from '../settings/edit-config.ts';
 import { Settings } from '../settings/settings.ts';
 
 type Fetch = ActionOf<'download' | 'pull' | 'fetch_engine' | 'fetch_update'>;
@@ -81,7 +81,7 @@ export class ModelActions {
     const added = this.settings.shares['engine-manager'].served
       .map(({ backend }) => backend)
       .filter((backend) => action.backends.includes(backend));
-    if (action.remove && added.length > 0) this.settings.saveConfig((text) => withoutBackends(text, added));
+    if (action.remove && added.length > 0) this.settings.saveConfig((text) => withoutEntries(text, 'backends', added));
   }
 
   private async removeUsers(approvalId: string, uses: (instance: Instance) => boolean): Promise<void> {

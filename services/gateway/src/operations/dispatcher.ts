@@ -18,6 +18,9 @@ import { OwnerToken } from '../access/owner-token.ts';
 import { Approvals } from '../approvals/approvals.ts';
 import { AuditLog } from '../approvals/audit-log.ts';
 import { FolderRequests } from '../approvals/folder-requests.ts';
+import { BackendEdits } from '../backends/backend-edits.ts';
+import { BackendListing } from '../backends/backend-listing.ts';
+import { NewBackends } from '../backends/new-backends.ts';
 import { GatewayOptions } from '../gateway-options.ts';
 import { LanDoor } from '../http/lan-door.ts';
 import { Logos } from '../late/logos.ts';
@@ -97,6 +100,15 @@ export class Dispatcher {
     pull_late_infer: ({ model }, { caller }) => this.byName.compile(model, caller),
     delete_late_infer: ({ model }, { caller }) => this.byName.deleteCompiled(model, caller),
     list_audit: ({ limit, before }) => this.audit.list(limit, before),
+    list_backends: () => this.backends.all(),
+    add_backend: (input) => this.newBackends.add(input),
+    update_backend: (input) => this.backendEdits.update(input),
+    remove_backend: ({ id }) => this.backendEdits.remove(id),
+    set_backend_logo: ({ id, image }) => this.backendEdits.setLogo(id, image),
+    reload_env: () => {
+      this.settings.reload();
+      return this.backends.all(true);
+    },
     get_access: () => this.access.state(),
     set_listen_host: ({ host }) => this.access.listenOn(host),
     admit_guest: ({ address }) => this.access.admit(address),
@@ -126,6 +138,9 @@ export class Dispatcher {
     private readonly listings: ModelListings,
     private readonly models: ModelRequests,
     private readonly byName: EnginesByName,
+    private readonly backends: BackendListing,
+    private readonly newBackends: NewBackends,
+    private readonly backendEdits: BackendEdits,
     private readonly access: AccessRequests,
     private readonly ownerToken: OwnerToken,
     private readonly lan: LanDoor,

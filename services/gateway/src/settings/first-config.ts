@@ -6,11 +6,13 @@ const header = `# Changes apply as you save. Keys belong in .env.
 # Model servers on their usual ports are found by themselves only while none is listed here.
 `;
 
-/** A config that keeps the servers that discovery has found, and trusts each no further than discovery did. */
+/** A config that keeps the servers that discovery has found. */
 export function firstConfig(found: BackendStatus[]): string {
-  const backends = found.map(({ id, type, baseUrl, model, local }) => [
-    id,
-    { type, baseUrl, model, ...(!local && { local }) },
-  ]);
+  const backends = found.map((server) => [server.id, entryFor(server)]);
   return `${header}\n${found.length > 0 ? stringify({ backends: Object.fromEntries(backends) as object }) : 'backends:\n'}`;
+}
+
+/** It trusts the server no further than discovery did. */
+export function entryFor({ type, baseUrl, model, local }: BackendStatus): Record<string, unknown> {
+  return { type, baseUrl, model, ...(!local && { local }) };
 }

@@ -17,6 +17,17 @@ export function aliasesOf(name: string): string[] {
   return groups.find((group) => group.includes(name)) ?? [name];
 }
 
+export function isUsualKey(name: string, origin: string): boolean {
+  return variablesByOrigin[origin]?.includes(name) ?? false;
+}
+
+/** What people give a server that wants some key, and checks none. */
+export function isStandIn(key: string): boolean {
+  return /^(|ollama|lm-?studio|empty|none|dummy|local|x+|(sk-)?no[t-].*(needed|required|key)|(\w+[-_])?(\.{3}|…))$/i.test(
+    key,
+  );
+}
+
 export interface KeySource {
   type: BackendType;
   baseUrl: string;

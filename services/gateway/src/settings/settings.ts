@@ -10,13 +10,20 @@ import {
   writePrivateFile,
   writeSettingsFile,
 } from '@orchestrator/common';
-import { type Config, configSchema, type ConfigStatus, OrchestratorError, type Shares } from '@orchestrator/proto';
+import {
+  type BackendSettings,
+  type Config,
+  configSchema,
+  type ConfigStatus,
+  OrchestratorError,
+  type Shares,
+} from '@orchestrator/proto';
 import { GatewayOptions } from '../gateway-options.ts';
 import { type AccessSettings, accessSettingsOf, allShut } from './access-settings.ts';
 import { hubSettings } from './hub-settings.ts';
-import { parseConfig } from './parse-config.ts';
+import { parseConfig, type ParsedConfig } from './parse-config.ts';
 import { readAllowlist, readConfig, readVariables } from './settings-files.ts';
-import { sharesOf } from './shares.ts';
+import { settingsFor, sharesOf } from './shares.ts';
 
 /** Polling sees a file through renames, bind mounts and network drives, where change events go missing. */
 const pollMs = 300;
@@ -57,14 +64,29 @@ export class Settings implements OnApplicationBootstrap, OnModuleDestroy {
     for (const file of this.files()) unwatchFile(file);
   }
 
+  configText(): string {
+    return readSettingsFile(this.context.layout.configFile) ?? '';
+  }
+
+  parse(text: string): ParsedConfig {
+    return parseConfig(basename(this.context.layout.configFile), text, this.variables());
+  }
+
+  /** What a backend would be if the config had this entry. */
+  settingsOfNew(id: string, entry: object): BackendSettings {
+    const { data, error } = configSchema.safeParse({ backends: { entry } });
+    if (data?.backends.entry) return settingsFor(id, data.backends.entry, this.variables());
+    const faults = error?.issues.map(({ path, message }) => `${String(path.at(-1))} ${message}`) ?? [];
+    throw new OrchestratorError('invalid_input', `For ${id}, ${faults.join('; ')}.`, 'Correct it and try again.');
+  }
+
   /** Edits the config as it is on disk now, and puts the result in force at once. */
   saveConfig(edit: (text: string) => string): void {
-    const { configFile } = this.context.layout;
-    const text = readSettingsFile(configFile) ?? '';
+    const text = this.configText();
     const edited = edit(text);
-    const [error] = parseConfig(basename(configFile), edited, this.variables()).errors;
+    const [error] = this.parse(edited).errors;
     if (error) throw new OrchestratorError('conflict', `The config cannot be saved: ${error}.`, 'Mend that first.');
-    if (edited !== text) writeSettingsFile(configFile, edited);
+    if (edited !== text) writeSettingsFile(this.context.layout.configFile, edited);
     this.reload();
   }
 
@@ -88,7 +110,7 @@ export class Settings implements OnApplicationBootstrap, OnModuleDestroy {
     this.reload();
   }
 
-  private reload(): void {
+  reload(): void {
     this.status = this.load();
     this.announce();
   }
@@ -125,7 +147,7 @@ export class Settings implements OnApplicationBootstrap, OnModuleDestroy {
     return status;
   }
 
-  private variables(): Environment {
+  variables(): Environment {
     const { layout } = this.context;
     if (existsSync(layout.secretsFile)) chmodSync(layout.secretsFile, 0o600);
     return readVariables(layout, this.options.environment);

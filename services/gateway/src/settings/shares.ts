@@ -121,11 +121,11 @@ function milliseconds(variables: Environment, name: string): number | undefined 
   );
 }
 
-function settingsFor(
+export function settingsFor(
   id: string,
   backend: BackendConfig,
   variables: Environment,
-  defaultModel: string | undefined,
+  defaultModel?: string,
 ): BackendSettings {
   const basics = {
     id,

@@ -40,11 +40,14 @@ export class Backends {
   private async withEmbedder(): Promise<Backend[]> {
     const { backends } = await this.settings.current();
     return backends.map((settings) => {
-      const backend =
-        this.bySettings.get(settings) ?? new Backend(settings, { bus: this.bus, dataDir: this.context.dataDir });
+      const backend = this.bySettings.get(settings) ?? this.create(settings);
       this.bySettings.set(settings, backend);
       return backend;
     });
+  }
+
+  create(settings: BackendSettings): Backend {
+    return new Backend(settings, { bus: this.bus, dataDir: this.context.dataDir });
   }
 
   async get(id: string): Promise<Backend> {

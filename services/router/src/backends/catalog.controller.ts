@@ -1,11 +1,20 @@
 import { Controller } from '@nestjs/common';
-import { Handles, ServiceContext } from '@orchestrator/common';
-import { type Caller, type Catalog, modeOf, procedures, stepsOf } from '@orchestrator/proto';
+import { Handles, ServiceContext, SettingsFeed } from '@orchestrator/common';
+import {
+  type BackendSettings,
+  type Caller,
+  type Catalog,
+  type Input,
+  modeOf,
+  procedures,
+  stepsOf,
+} from '@orchestrator/proto';
 import { workflowProblem } from '../orders/plans.ts';
 import { chainFor } from '../routing/names.ts';
 import { Router } from '../routing/router.ts';
 import { Backends } from './backends.ts';
 import { modelsOpenToAll } from './describe-backend.ts';
+import { offeredModels } from './offered-models.ts';
 import { setupHelp } from './setup-help.ts';
 
 @Controller()
@@ -14,10 +23,17 @@ export class CatalogController {
     readonly context: ServiceContext,
     private readonly backends: Backends,
     private readonly router: Router,
+    private readonly settings: SettingsFeed<'router'>,
   ) {}
 
+  @Handles(procedures.offeredModels)
+  offeredModels(settings: BackendSettings): Promise<string[]> {
+    return offeredModels(this.backends.create(settings));
+  }
+
   @Handles(procedures.catalog)
-  async catalog(_input: unknown, caller: Caller): Promise<Catalog> {
+  async catalog({ afterChange }: Input<typeof procedures.catalog>, caller: Caller): Promise<Catalog> {
+    if (afterChange) this.settings.forget();
     const roster = await this.router.roster();
     const { specialists, workflows, builtIn } = roster.settings;
     const statuses = await this.backends.statuses();

@@ -6,7 +6,7 @@ const notForChat = /embed|rerank|whisper|\btts\b|transcribe|dall-e|imagen|\bveo\
 /** A backend's status, given the models that its server lists. `served` is undefined if there is no list. */
 export function describeBackend(settings: BackendSettings, served: ServedModel[] | undefined): BackendStatus {
   const { id, type, discovered, secretNames, needsKey, shownUrl, nickname } = settings;
-  const offered = (served ?? []).filter((model) => !model.remote && !notForChat.test(model.id));
+  const offered = chatModels(served ?? []);
   const model = settings.model || offered[0]?.id;
   const listed = findModel(served ?? [], model ?? '');
   const servesOne = (type === 'llamacpp' || type === 'lateinfer') && served?.length === 1;
@@ -33,6 +33,10 @@ export function describeBackend(settings: BackendSettings, served: ServedModel[]
     nickname,
     hasLogo: false,
   };
+}
+
+export function chatModels(served: ServedModel[]): ServedModel[] {
+  return served.filter((model) => !model.remote && !notForChat.test(model.id));
 }
 
 export function offersTools({ type, tools = true }: BackendSettings): boolean {

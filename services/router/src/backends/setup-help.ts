@@ -7,8 +7,7 @@ const howToGetOne = `Open **Local models** to download and start one that fits t
 - **LM Studio**: load a model and start its server
 - **vLLM**: \`vllm serve Qwen/Qwen2.5-7B-Instruct --host 127.0.0.1\``;
 
-const howToConfigure =
-  'copy `agents.config.example.yaml` to `agents.config.yaml` and list there all the backends that you want.';
+const howToConfigure = 'add a backend under **Settings → Backends**, or in `agents.config.yaml`.';
 
 /** Markdown for someone who has no backend ready. */
 export function setupHelp(backends: BackendStatus[]): string {
