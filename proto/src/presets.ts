@@ -8,6 +8,8 @@ export interface Preset {
   local?: true;
   /** Where the provider hands out keys. */
   keyPage?: string;
+  /** How its keys begin, where no other provider's do. */
+  keyStart?: RegExp;
   /** Families that suit everyday chat, best first. Providers retire exact names too often to list those. */
   prefers?: RegExp[];
 }
@@ -19,6 +21,7 @@ const presets = {
     type: 'openai',
     baseUrl: defaultBaseUrls.openai,
     keyPage: 'https://platform.openai.com/api-keys',
+    keyStart: /^sk-(proj|svcacct)-/,
     prefers: [/^gpt-[\d.]+$/, /^gpt-[\d.]+o?(-mini)?$/],
   },
   anthropic: {
@@ -27,6 +30,7 @@ const presets = {
     type: 'anthropic',
     baseUrl: defaultBaseUrls.anthropic,
     keyPage: 'https://console.anthropic.com/settings/keys',
+    keyStart: /^sk-ant-/,
     prefers: [/^claude-sonnet/, /sonnet/],
   },
   gemini: {
@@ -35,6 +39,7 @@ const presets = {
     type: 'openai',
     baseUrl: 'https://generativelanguage.googleapis.com/v1beta/openai',
     keyPage: 'https://aistudio.google.com/apikey',
+    keyStart: /^AIza/,
     prefers: [/^gemini-flash-latest$/, /^gemini-[\d.]+-flash$/, /^gemini/],
   },
   grok: {
@@ -43,6 +48,7 @@ const presets = {
     type: 'openai',
     baseUrl: 'https://api.x.ai/v1',
     keyPage: 'https://console.x.ai',
+    keyStart: /^xai-/,
     prefers: [/^grok-[\d.]+(-\d{4})?$/, /^grok-\d/],
   },
   groq: {
@@ -51,6 +57,7 @@ const presets = {
     type: 'openai',
     baseUrl: 'https://api.groq.com/openai/v1',
     keyPage: 'https://console.groq.com/keys',
+    keyStart: /^gsk_/,
     prefers: [/versatile$/, /gpt-oss-\d+b$/],
   },
   openrouter: {
@@ -59,6 +66,7 @@ const presets = {
     type: 'openai',
     baseUrl: 'https://openrouter.ai/api/v1',
     keyPage: 'https://openrouter.ai/keys',
+    keyStart: /^sk-or-/,
     prefers: [/^openrouter\/auto$/, /^openai\/gpt-[\d.]+$/],
   },
   ollama: { label: 'Ollama', group: 'local', type: 'ollama', baseUrl: defaultBaseUrls.ollama },
@@ -78,4 +86,8 @@ export const presetNames = Object.keys(presets) as PresetName[];
 /** Whether it is a model server, with an address and perhaps a key of its own. */
 export function hasAddress(type: BackendType): type is keyof typeof defaultBaseUrls {
   return type in defaultBaseUrls;
+}
+
+export function providerOfKey(key: string): PresetName | undefined {
+  return presetNames.find((name) => backendPresets[name].keyStart?.test(key.trim()));
 }

@@ -113,6 +113,15 @@ test('a key follows its backend to another host only when the owner says so', as
   expect(keysSeenBy(elsewhere)).toEqual([`Bearer ${key}`]);
 });
 
+test('LM Studio is local on loopback alone', async () => {
+  const added = await world.stack.call('add_backend', { preset: 'lmstudio', base_url: world.model.baseUrl });
+  expect(added.local).toBe(true);
+  // Never probed, so the address is not contacted.
+  await startFrom(`${config()}    probe: false\n`);
+  const moved = await world.stack.call('update_backend', { id: 'lmstudio', base_url: 'http://elsewhere.invalid' });
+  expect(moved.local).toBe(false);
+});
+
 test('a new key is not handed to another host that reads the same variable', async () => {
   const entry = (url: string) => `{ type: openai, model: m, baseUrl: "${url}", apiKeyEnv: SHARED_KEY }`;
   await startFrom(

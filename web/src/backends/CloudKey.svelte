@@ -1,6 +1,6 @@
 <!-- @component From a cloud's key to a backend that is ready, with one button. -->
 <script lang="ts">
-  import { backendPresets, operations, type PresetName, presetNames } from '@orchestrator/proto';
+  import { backendPresets, operations, type PresetName, presetNames, providerOfKey } from '@orchestrator/proto';
   import { Attempts } from '../state/attempts.svelte.ts';
   import { catalog } from '../state/catalog.svelte.ts';
   import { session } from '../state/session.svelte.ts';
@@ -41,6 +41,7 @@
       type="password"
       autocomplete="off"
       bind:value={key}
+      oninput={() => (preset = providerOfKey(key) ?? preset)}
       aria-label="API key"
       placeholder="API key"
     />

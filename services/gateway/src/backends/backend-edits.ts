@@ -6,6 +6,7 @@ import {
   type ChangedBackend,
   hasAddress,
   type Input,
+  isLoopback,
   type Operations,
   OrchestratorError,
 } from '@orchestrator/proto';
@@ -15,6 +16,7 @@ import { keyMoves } from '../settings/key-moves.ts';
 import { Settings } from '../settings/settings.ts';
 import { BackendKeys } from './backend-keys.ts';
 import { BackendListing, backendNamed } from './backend-listing.ts';
+import { refuseForeignKey } from './foreign-key.ts';
 import { noteOnDiscovered, withDiscovered } from './keep-discovered.ts';
 import { keyNameFor, originOf } from './key-names.ts';
 
@@ -41,11 +43,14 @@ export class BackendEdits {
     const before = backendNamed(backends, id);
     const moved = baseUrl !== undefined && originOf({ baseUrl }) !== originOf(before);
     const after = moved ? this.settings.settingsOfNew(id, { type, baseUrl, model: 'unknown' }) : before;
+    refuseForeignKey(key, after);
     const keyName = key ? keyNameFor(after, backends, this.settings.variables()) : undefined;
     const fields = {
       ...(model && { model }),
       ...(nickname !== undefined && { nickname: nickname || undefined }),
       ...(baseUrl && { baseUrl }),
+      // The trust was in the old host.
+      ...(moved && !isLoopback(baseUrl) && { trusted: undefined, ...(before.local && { local: undefined }) }),
       ...(local !== undefined && { local }),
       ...(hasAddress(type) && keyFields(backend, change, keyName, moved)),
     };
@@ -55,7 +60,7 @@ export class BackendEdits {
       return edited;
     });
     if (keyName && key) this.keys.save(keyName, key);
-    else if (key === '' && backend.key?.name) this.keys.save(backend.key.name, '');
+    else if (key === '' && backend.key?.name) this.keys.withdraw(backend.key.name, id);
     this.keys.forgetUnused(before);
     return { ...(await this.listing.one(id, true)), note: discovered ? noteOnDiscovered(listed, id) : undefined };
   }
@@ -93,7 +98,7 @@ export class BackendEdits {
       throw new OrchestratorError(
         'conflict',
         `That would send ${move.key} to ${move.origin}, through ${move.id}.`,
-        'Give a key for the new host, or say whether to send this one (`send_key`). If the setting comes from an anchor, change it in the config.',
+        'Give a key for the new host, or say whether to send this one (`send_key`, or `--send-key` on the command line). If the setting comes from an anchor, change it in the config.',
       );
   }
 }

@@ -32,6 +32,12 @@ export class BackendKeys {
     this.settings.saveSecret([name, ...(aliasesOf(name)[0] === name ? aliasesOf(name) : [])], key);
   }
 
+  /** Takes a key out, unless that backend has stopped reading it and another still does. */
+  withdraw(name: string, from: string): void {
+    const readers = this.settings.shares.router.backends.filter(({ secretNames }) => secretNames.includes(name));
+    if (readers.length === 0 || readers.some(({ id }) => id === from)) this.save(name, '');
+  }
+
   /** Takes out what was saved for this backend alone, once the config no longer names it. */
   forgetUnused({ secretNames }: BackendSettings): void {
     const text = this.settings.configText();

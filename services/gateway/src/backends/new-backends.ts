@@ -8,6 +8,7 @@ import {
   foldName,
   hasAddress,
   type Input,
+  isLoopback,
   type Operations,
   OrchestratorError,
   type Preset,
@@ -19,6 +20,7 @@ import { Settings } from '../settings/settings.ts';
 import { BackendEdits } from './backend-edits.ts';
 import { BackendKeys } from './backend-keys.ts';
 import { BackendListing } from './backend-listing.ts';
+import { refuseForeignKey } from './foreign-key.ts';
 import { noteOnDiscovered, withDiscovered } from './keep-discovered.ts';
 import { keyNameFor } from './key-names.ts';
 import { pickModel } from './pick-model.ts';
@@ -43,9 +45,11 @@ export class NewBackends {
     const preset = backendPresets[wish.preset];
     const key = wish.key || undefined;
     refuseMisfits(wish, preset);
-    const entry = { type: preset.type, baseUrl: wish.base_url ?? preset.baseUrl, local: preset.local };
+    const baseUrl = wish.base_url ?? preset.baseUrl;
+    const entry = { type: preset.type, baseUrl, local: isLoopback(baseUrl ?? '') ? preset.local : undefined };
     // The schema wants a model, and the server's list is yet to be read.
     const draft = this.settings.settingsOfNew(wish.id ?? wish.preset, { ...entry, model: 'unknown' });
+    refuseForeignKey(key, draft);
     const offered = await this.offeredBy({ ...draft, apiKey: key ?? draft.apiKey }, preset, Boolean(wish.model));
     const model = wish.model || pickModel(offered, preset.prefers);
     if (!model && hasAddress(preset.type))
@@ -78,7 +82,7 @@ export class NewBackends {
       throw new OrchestratorError(
         'invalid_input',
         `${label} needs a key.`,
-        keyPage ? `Get one at ${keyPage}, and give it too.` : 'Give it too.',
+        keyPage ? `You can get one at ${keyPage}.` : 'Give it too.',
       );
     if (!hasAddress(draft.type)) return [];
     try {

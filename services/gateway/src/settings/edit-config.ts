@@ -29,7 +29,15 @@ export function withEntry(text: string, name: Section, id: string, fields: Field
 
 export function withoutEntries(text: string, name: Section, ids: string[]): string {
   return edited(text, name, (section) => {
-    section.items = section.items.filter(({ key }) => !ids.includes(String(key)));
+    for (const { key } of section.items.filter((item) => ids.includes(String(item.key)))) {
+      const at = section.items.findIndex((item) => item.key === key);
+      section.items.splice(at, 1);
+      // Comments that a blank line sets apart from the entry are not about it.
+      const apart = isNode(key) ? /^.*\n(?=\n|$)/s.exec(key.commentBefore ?? '')?.[0] : undefined;
+      const next = section.items[at]?.key;
+      if (apart && isNode(next)) next.commentBefore = [apart, next.commentBefore].filter(Boolean).join('\n');
+      else if (apart) section.comment = [apart.trimEnd(), section.comment].filter(Boolean).join('\n');
+    }
   });
 }
 
@@ -69,7 +77,7 @@ function print(document: Document, text: string): string {
       lineWidth: 0,
       flowCollectionPadding: /[[{] \S/.test(text),
       indent: /^( +)\w/m.exec(text)?.[1]?.length ?? 2,
-      indentSeq: !/^( *)\w.*:\n\1- /m.test(text),
+      indentSeq: !/^( *)\w.*:(?: +#.*)?\n(?: *(?:#.*)?\n)*\1- /m.test(text),
     });
   } catch {
     throw new OrchestratorError(

@@ -55,7 +55,7 @@ function explainRefusal(backend: BackendSettings, { status, message }: Refusal):
     return backendFailure(
       `${id} ${apiKey ? 'refused its key' : 'wants a key'} (HTTP ${String(status)}).`,
       secretNames[0]
-        ? `Set ${secretNames[0]} in .env to a valid key.`
+        ? `Paste a valid key under Settings → Backends, or correct ${secretNames[0]} where it is set.`
         : `Give its key in ${type === 'http' ? 'headers' : 'apiKeyEnv'} in agents.config.yaml.`,
     );
   }
