@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=docs/agents.config.schema.json
 # Copy this to agents.config.yaml and keep the backends that you have. Changes apply as you save.
 # Without any backends, model servers on their usual ports are found by themselves.
 # Keys belong in .env. docs/configuration.md lists every setting.

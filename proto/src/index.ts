@@ -6,6 +6,7 @@ export * from './bus.ts';
 export * from './callers.ts';
 export * from './client.ts';
 export * from './completions.ts';
+export * from './config-json-schema.ts';
 export * from './config.ts';
 export * from './engine-procedures.ts';
 export * from './errors.ts';

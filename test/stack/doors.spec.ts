@@ -167,6 +167,9 @@ describe('one declaration', () => {
       add_backend: { preset: 'llamacpp', id: 'second', base_url: world.model.baseUrl },
       update_backend: { id: 'second', nickname: 'Second' },
       set_backend_logo: { id: 'second', image: '' },
+      save_specialist: { id: 'dba', settings: {} },
+      save_workflow: { id: 'solo', settings: { description: 'Alone', steps: [{ specialist: 'dba' }] } },
+      check_config: { text: 'colour: red' },
       add_allowed_dir: { path: inner },
       remove_allowed_dir: { path: inner },
     };
@@ -174,7 +177,7 @@ describe('one declaration', () => {
     const last = ['undo_changes', 'chat_delete'];
     // Those that need a Hub, an engine or a run in some state are called in tests of their own, and `call` checks every result.
     const needsModels =
-      /^(start|stop|remove|delete|pull)_(?!allowed)|^(get_attachment|fit_model|download_(local_model|update)|control_download|retry_run|record_execution)$/;
+      /^(start|stop|remove|delete|pull)_(?!allowed)|^(get_attachment|fit_model|download_(local_model|update)|control_download|retry_run|record_execution|save_config)$/;
     const names = (Object.keys(operations) as (keyof typeof operations)[])
       .filter((name) => !needsModels.test(name))
       .sort((a, b) => last.indexOf(a) - last.indexOf(b));
@@ -182,6 +185,7 @@ describe('one declaration', () => {
       const output = await stack.call(name, { ...input, ...particular[name] });
       expect(operations[name].output.parse(output)).toEqual(output);
     }
+    await stack.call('remove_backend', { id: 'second' });
     expect((await guest.call('list_local_models', {})).models[0]).toMatchObject({
       name: 'tiny-Q4_K_M',
       quantization: 'Q4_K_M',

@@ -13,6 +13,8 @@ import {
   get_attachment,
 } from './chat.ts';
 import { backendOperations } from './backends.ts';
+import { configOperations } from './config.ts';
+import { definitionOperations } from './definitions.ts';
 import { enginesByName } from './engines-by-name.ts';
 import { engine_logs, list_engines, remove_model, start_model, stop_model } from './engines.ts';
 import { add_allowed_dir, browse_folders, list_allowed_dirs, remove_allowed_dir } from './folders.ts';
@@ -57,6 +59,8 @@ export type { ClientKey, Usage } from './admin.ts';
 export type { Decision } from './approvals.ts';
 export type { BackendDetails, ChangedBackend } from './backends.ts';
 export { threadsPerPage } from './chat.ts';
+export type { ConfigCheck, ConfigFile, ConfigFinding } from './config.ts';
+export type { Definitions } from './definitions.ts';
 export type { RunTerms } from './runs.ts';
 export { importedReplySchema } from './upkeep.ts';
 export type { Spawn } from './engines-by-name.ts';
@@ -124,6 +128,8 @@ export const operations = {
   revoke_client_key,
   ...accessOperations,
   ...backendOperations,
+  ...definitionOperations,
+  ...configOperations,
 } as const;
 export type Operations = typeof operations;
 

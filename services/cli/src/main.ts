@@ -9,6 +9,7 @@ import { becomeOwnerOf } from './container/privileges.ts';
 import { addModelCommands } from './models/commands.ts';
 import { addRunCommands } from './runs/commands.ts';
 import { addSetupCommands } from './set-up/commands.ts';
+import { addSettingsCommands } from './settings/commands.ts';
 import { readSetup, type Setup } from './setup.ts';
 import { addUpkeepCommands } from './upkeep/commands.ts';
 import { handOver } from './upkeep/update/versions.ts';
@@ -90,6 +91,7 @@ program
 
 addRunCommands(program, setup);
 addSetupCommands(program, setup);
+addSettingsCommands(program, setup);
 addModelCommands(program, setup);
 addAccessCommands(program, setup);
 addUpkeepCommands(program, setup);

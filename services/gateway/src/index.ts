@@ -49,6 +49,8 @@ import { RestController } from './rest/rest.controller.ts';
 import { PlanWatch } from './runs/plan-watch.ts';
 import { RunLogController } from './runs/run-log.controller.ts';
 import { Runs } from './runs/runs.ts';
+import { ConfigFileEdits } from './settings/config-file.ts';
+import { DefinitionEdits } from './settings/definitions.ts';
 import { SettingsController } from './settings/settings.controller.ts';
 import { Settings } from './settings/settings.ts';
 import { Updates } from './updates/updates.ts';
@@ -78,6 +80,8 @@ export { type Doors, GatewayOptions };
     ...[BackendEdits, BackendKeys, BackendListing, NewBackends],
     Captures,
     ClientKeys,
+    ConfigFileEdits,
+    DefinitionEdits,
     Dispatcher,
     EventHub,
     FolderRequests,

@@ -1,5 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { errorCode, readSettingsFile } from '@orchestrator/common/disk';
 import { discoveryCandidates, firstConfig } from '@orchestrator/gateway/settings';
 import { type BackendStatus, OrchestratorError, revealed } from '@orchestrator/proto';
@@ -24,7 +25,14 @@ export async function init({ layout, variables }: Setup, json: boolean): Promise
   const candidates = discoveryCandidates(variables.AGENT_ORCHESTRATOR_DISCOVERY);
   const statuses = await Promise.all(candidates.map((settings) => loneBackend(settings, layout).fullStatus()));
   const running = statuses.filter((status) => status.running);
-  const config = writeNew(layout.configFile, firstConfig(running.filter(({ ready }) => ready)));
+  const schema = pathToFileURL(join(layout.installDir, 'docs', 'agents.config.schema.json'));
+  const config = writeNew(
+    layout.configFile,
+    firstConfig(
+      running.filter(({ ready }) => ready),
+      schema,
+    ),
+  );
   const env = writeNew(layout.envFile, readSettingsFile(join(layout.installDir, '.env.example')) ?? '', 0o600);
   const report: InitReport = {
     config,

@@ -29,6 +29,8 @@ import { ModelListings } from '../models/model-listings.ts';
 import { ModelRequests } from '../models/model-requests.ts';
 import { PlanWatch } from '../runs/plan-watch.ts';
 import { Runs } from '../runs/runs.ts';
+import { ConfigFileEdits } from '../settings/config-file.ts';
+import { DefinitionEdits } from '../settings/definitions.ts';
 import { Settings } from '../settings/settings.ts';
 import { Updates } from '../updates/updates.ts';
 import type { Call } from './call.ts';
@@ -109,6 +111,14 @@ export class Dispatcher {
       this.settings.reload();
       return this.backends.all(true);
     },
+    list_definitions: () => Promise.resolve(this.definitions.list()),
+    save_specialist: (input) => Promise.resolve(this.definitions.saveSpecialist(input)),
+    remove_specialist: ({ id }) => Promise.resolve(this.definitions.remove('specialist', id)),
+    save_workflow: (input) => Promise.resolve(this.definitions.saveWorkflow(input)),
+    remove_workflow: ({ id }) => Promise.resolve(this.definitions.remove('workflow', id)),
+    get_config: () => Promise.resolve(this.configFile.read()),
+    check_config: ({ text }) => this.configFile.check(text),
+    save_config: (input) => Promise.resolve(this.configFile.save(input)),
     get_access: () => this.access.state(),
     set_listen_host: ({ host }) => this.access.listenOn(host),
     admit_guest: ({ address }) => this.access.admit(address),
@@ -141,6 +151,8 @@ export class Dispatcher {
     private readonly backends: BackendListing,
     private readonly newBackends: NewBackends,
     private readonly backendEdits: BackendEdits,
+    private readonly definitions: DefinitionEdits,
+    private readonly configFile: ConfigFileEdits,
     private readonly access: AccessRequests,
     private readonly ownerToken: OwnerToken,
     private readonly lan: LanDoor,

@@ -84,6 +84,7 @@ const unmentioned = <Entry>(builtIn: Record<string, Entry>, own: object): [strin
   Object.entries(builtIn).filter(([id]) => !Object.keys(own).some((name) => foldName(name) === foldName(id)));
 
 export const builtInSpecialists = Object.keys(specialists);
+export const builtInWorkflows = Object.keys(workflows);
 
 /** The config's own come first. One that has a built-in id keeps whatever it does not set. */
 export function withBuiltIn(config: Config): Pick<Config, 'specialists' | 'workflows'> & { builtIn: string[] } {

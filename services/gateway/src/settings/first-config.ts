@@ -7,9 +7,9 @@ const header = `# Changes apply as you save. Keys belong in .env.
 `;
 
 /** A config that keeps the servers that discovery has found. */
-export function firstConfig(found: BackendStatus[]): string {
+export function firstConfig(found: BackendStatus[], schema: URL): string {
   const backends = found.map((server) => [server.id, entryFor(server)]);
-  return `${header}\n${found.length > 0 ? stringify({ backends: Object.fromEntries(backends) as object }) : 'backends:\n'}`;
+  return `# yaml-language-server: $schema=${schema.href}\n${header}\n${found.length > 0 ? stringify({ backends: Object.fromEntries(backends) as object }) : 'backends:\n'}`;
 }
 
 /** It trusts the server no further than discovery did. */

@@ -4,5 +4,6 @@ export * from './discovery.ts';
 export * from './first-config.ts';
 export * from './hub-settings.ts';
 export { aliasesOf } from './keys.ts';
+export { parseConfig } from './parse-config.ts';
 export * from './settings-files.ts';
 export * from './shares.ts';
