@@ -1,11 +1,15 @@
 import Activity from '@lucide/svelte/icons/activity';
 import Cpu from '@lucide/svelte/icons/cpu';
+import FileCog from '@lucide/svelte/icons/file-cog';
 import FolderCheck from '@lucide/svelte/icons/folder-check';
+import GitFork from '@lucide/svelte/icons/git-fork';
 import Inbox from '@lucide/svelte/icons/inbox';
 import KeyRound from '@lucide/svelte/icons/key-round';
 import Network from '@lucide/svelte/icons/network';
 import Palette from '@lucide/svelte/icons/palette';
 import RefreshCw from '@lucide/svelte/icons/refresh-cw';
+import Server from '@lucide/svelte/icons/server';
+import Users from '@lucide/svelte/icons/users';
 import Workflow from '@lucide/svelte/icons/workflow';
 import type { Component, Snippet } from 'svelte';
 
@@ -24,6 +28,25 @@ export const pages = {
   approvals: { label: 'Approvals', Icon: Inbox, group: 'work', load: () => import('./approvals/ApprovalsPage.svelte') },
   audit: { label: 'Audit log', Icon: Activity, load: () => import('./approvals/AuditPage.svelte') },
 
+  backends: {
+    label: 'Backends',
+    Icon: Server,
+    group: 'settings',
+    load: () => import('./backends/BackendsPage.svelte'),
+  },
+  specialists: {
+    label: 'Specialists',
+    Icon: Users,
+    group: 'settings',
+    load: () => import('./definitions/SpecialistsPage.svelte'),
+  },
+  workflows: {
+    label: 'Workflows',
+    Icon: GitFork,
+    group: 'settings',
+    load: () => import('./definitions/WorkflowsPage.svelte'),
+  },
+  config: { label: 'Config', Icon: FileCog, group: 'settings', load: () => import('./config/ConfigPage.svelte') },
   allowlist: {
     label: 'Allowlist',
     Icon: FolderCheck,

@@ -13,7 +13,7 @@
     writePolicy,
   } = $derived(catalog.current ?? { workflows: undefined, specialists: undefined, writePolicy: undefined });
 
-  let choice = $state('goal');
+  let choice = $state(new URLSearchParams(location.hash.split('?')[1]).get('run') ?? 'goal');
   let text = $state('');
   let folder = $state<string>();
   let testCommand = $state('');

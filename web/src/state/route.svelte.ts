@@ -17,6 +17,11 @@ export function runHref(id: string): string {
   return `#/runs/${id}`;
 }
 
+/** The Runs page, with this one chosen in its form. */
+export function newRunHref(kind: 'specialist' | 'workflow', id: string): string {
+  return `${pageHref('runs')}?run=${encodeURIComponent(`${kind} ${id}`)}`;
+}
+
 /** The open page and thread, as the address has it. */
 class Route {
   page = $state<PageName | 'chat'>('chat');
@@ -26,7 +31,9 @@ class Route {
   constructor() {
     const read = (): void => {
       this.runId = runHash.exec(location.hash)?.[1];
-      this.page = this.runId ? 'runs' : (pageList.find(([page]) => location.hash === pageHref(page))?.[0] ?? 'chat');
+      this.page = this.runId
+        ? 'runs'
+        : (pageList.find(([page]) => location.hash.split('?')[0] === pageHref(page))?.[0] ?? 'chat');
       this.threadId = threadHash.exec(location.hash)?.[1];
     };
     read();
