@@ -56,7 +56,7 @@ describeWith(['chromium'], 'the settings that edit the config', () => {
     await field('Nickname').fill('Tower');
     await field('Model').selectOption('larger');
     await page.locator('input[type=file]').setInputFiles({ name: 'logo.jpg', mimeType: 'image/jpeg', buffer: tinyPng });
-    await row('custom').locator('canvas').waitFor();
+    await row('custom').locator('img').waitFor();
     await field('Address').fill(world.stack.origin);
     expect(await page.getByRole('checkbox', { name: /^Send the key to/ }).isChecked()).toBe(false);
     await expectAccessible(page);

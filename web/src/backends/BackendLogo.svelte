@@ -1,56 +1,57 @@
 <!-- @component A backend's logo, or its initial. -->
+<script lang="ts" module>
+  /** For as long as the listing that the backend is from, so that a long chat fetches each once. */
+  const logos = new WeakMap<object, Promise<Blob>>();
+</script>
+
 <script lang="ts">
   import type { BackendStatus } from '@orchestrator/proto';
-  import { getAbortSignal } from 'svelte';
   import { session } from '../state/session.svelte.ts';
+  import { showBlob } from '../ui/blobs.ts';
 
-  const { backend }: { backend: Pick<BackendStatus, 'id' | 'nickname' | 'hasLogo'> } = $props();
+  const { backend, small = false }: { backend: Pick<BackendStatus, 'id' | 'nickname' | 'hasLogo'>; small?: boolean } =
+    $props();
 
-  const pixels = 96;
-  let image = $state.raw<ImageBitmap>();
+  let image = $state.raw<Blob>();
 
+  // An <img> can send no token.
   $effect(() => {
-    const outdated = getAbortSignal();
-    const loading = backend.hasLogo
-      ? session.client.logo(backend.id).then(createImageBitmap)
-      : Promise.resolve(undefined);
-    void loading
+    const asked = backend;
+    if (asked.hasLogo && !logos.has(asked)) logos.set(asked, session.client.logo(asked.id));
+    void Promise.resolve(logos.get(asked))
       .catch(() => undefined)
       .then((loaded) => {
-        if (!outdated.aborted) image = loaded;
+        if (asked === backend) image = loaded;
       });
   });
-
-  // An <img> can send no token, and the content security policy allows it no blob.
-  function draw(canvas: HTMLCanvasElement): void {
-    const context = canvas.getContext('2d');
-    if (!context || !image) return;
-    const scale = pixels / Math.max(image.width, image.height);
-    const [width, height] = [image.width * scale, image.height * scale];
-    context.clearRect(0, 0, pixels, pixels);
-    context.imageSmoothingQuality = 'high';
-    context.drawImage(image, (pixels - width) / 2, (pixels - height) / 2, width, height);
-  }
 </script>
 
 {#if image}
-  <canvas width={pixels} height={pixels} aria-hidden="true" {@attach draw}></canvas>
+  <img class={{ small }} alt="" {@attach showBlob(image)} />
 {:else}
-  <span class="strong muted" aria-hidden="true">{Array.from(backend.nickname ?? backend.id)[0]?.toUpperCase()}</span>
+  <span class={['strong muted', { small }]} aria-hidden="true">
+    {Array.from(backend.nickname ?? backend.id)[0]?.toUpperCase()}
+  </span>
 {/if}
 
 <style>
-  canvas,
+  img,
   span {
     flex: none;
     width: var(--space-6);
     height: var(--space-6);
     border-radius: var(--radius-sm);
+    object-fit: contain;
   }
 
   span {
     display: grid;
     place-items: center;
     background: var(--surface-hover);
+  }
+
+  .small {
+    width: var(--space-5);
+    height: var(--space-5);
   }
 </style>

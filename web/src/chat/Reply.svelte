@@ -1,7 +1,9 @@
 <script lang="ts">
   import { isDispute, isOpen, type Message } from '@orchestrator/proto';
+  import BackendLogo from '../backends/BackendLogo.svelte';
   import { fenceEdits } from '../markdown/fence-edits.ts';
   import Markdown from '../markdown/Markdown.svelte';
+  import { catalog } from '../state/catalog.svelte.ts';
   import { chat } from '../state/chat.svelte.ts';
   import CopyButton from '../ui/CopyButton.svelte';
   import Notice from '../ui/Notice.svelte';
@@ -15,6 +17,7 @@
   const { message, retries }: { message: Message; retries?: Message | undefined } = $props();
 
   const name = $derived(message.nickname ?? message.label ?? '');
+  const backend = $derived(catalog.current?.backends.find(({ id }) => id === message.speaker));
   const open = $derived(isOpen(message));
   const draft = $derived(message.phase === 'debate');
   const dispute = $derived(isDispute(message));
@@ -24,6 +27,7 @@
 
 <article class={{ draft }} aria-label={name} aria-busy={open}>
   <header>
+    {#if backend?.hasLogo}<BackendLogo {backend} small />{/if}
     {#if open}
       <ThinkingChip {name} {message} />
       {#if message.thinkingPhase === 'queued'}

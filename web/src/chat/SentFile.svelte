@@ -3,7 +3,7 @@
   import { type Attachment, isImage, operations } from '@orchestrator/proto';
   import { chat } from '../state/chat.svelte.ts';
   import { session } from '../state/session.svelte.ts';
-  import { saveFile } from '../ui/save-file.ts';
+  import { saveFile } from '../ui/blobs.ts';
   import { bytesInWords } from '../ui/sizes.ts';
 
   const { file }: { file: Attachment } = $props();

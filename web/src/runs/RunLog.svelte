@@ -2,7 +2,7 @@
   import { entryInWords, type LogEntry, logTypes, operations } from '@orchestrator/proto';
   import { Attempts } from '../state/attempts.svelte.ts';
   import { session } from '../state/session.svelte.ts';
-  import { saveFile } from '../ui/save-file.ts';
+  import { saveFile } from '../ui/blobs.ts';
   import Failure from '../ui/Failure.svelte';
   import { Current } from '../state/current.svelte.ts';
 

@@ -1,5 +1,5 @@
 import { operations, type ThreadSummary } from '@orchestrator/proto';
-import { saveFile } from '../ui/save-file.ts';
+import { saveFile } from '../ui/blobs.ts';
 import { chat } from './chat.svelte.ts';
 import { session } from './session.svelte.ts';
 
