@@ -36,6 +36,7 @@ export * from './store-procedures.ts';
 export * from './streams.ts';
 export * from './threads.ts';
 export * from './updates.ts';
+export * from './usage.ts';
 export * from './workflows.ts';
 export * from './attachments.ts';
 export * from './branches.ts';

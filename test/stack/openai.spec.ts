@@ -104,6 +104,8 @@ test('only usage is kept, under the key that was used', async () => {
     calls: 1,
     promptTokens: 7,
     completionTokens: 2,
+    timedTokens: 1,
+    timedMs: expect.any(Number),
   });
 });
 

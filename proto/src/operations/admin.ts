@@ -75,6 +75,8 @@ const usageSchema = z.object({
   calls: z.number(),
   promptTokens: z.number(),
   completionTokens: z.number(),
+  timedTokens: z.number().describe('Those of streamed replies, after the first of each.'),
+  timedMs: z.number().describe('How long the timed tokens took to write.'),
 });
 export type Usage = z.infer<typeof usageSchema>;
 
@@ -83,7 +85,7 @@ export const list_usage = {
   service: 'router',
   route: 'GET /api/usage',
   callers: ['owner'],
-  description: 'Count model calls and tokens by day, backend and caller, latest first.',
+  description: 'Count model calls, tokens and writing time by day, backend and caller, latest first.',
   input: z.object({ days: z.coerce.number<number>().int().min(1).max(3660).default(30) }),
   output: z.array(usageSchema),
 } as const satisfies Operation;

@@ -7,6 +7,7 @@ import type { ListOptions, LogOptions } from './history.ts';
 import type { Work } from './perform.ts';
 import type { RunOptions } from './run.ts';
 import { Terminal } from './terminal.ts';
+import type { UsageOptions } from './usage.ts';
 
 const runId = ['<run>', 'its id; the first characters are enough'] as const;
 const threadId = ['<thread>', 'its id, or that of one of its runs; the first characters are enough'] as const;
@@ -120,6 +121,12 @@ export function addRunCommands(program: Command, setup: () => Setup): void {
     .option('--limit <n>', 'at most 100', count, 10)
     .action((words: string[], options: ListOptions) =>
       perform(async (connection) => (await import('./history.ts')).search(connection, words.join(' '), options)),
+    );
+  command('usage', "total each backend's calls, tokens and speed")
+    .option('--days <n>', 'today and the days before it, in UTC', count, 30)
+    .option('--daily', 'total each day by itself')
+    .action((options: UsageOptions) =>
+      perform(async (connection) => (await import('./usage.ts')).usage(connection, options)),
     );
   command('agents', 'list the backends, specialists and workflows, and what keeps any from working').action(() =>
     perform(async (connection) => (await import('./agents.ts')).agents(connection)),

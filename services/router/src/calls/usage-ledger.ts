@@ -1,11 +1,13 @@
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import { ServiceContext } from '@orchestrator/common';
 import { Database } from '@orchestrator/common/database';
-import type { Ending, Usage } from '@orchestrator/proto';
+import type { Usage } from '@orchestrator/proto';
 import type { PrismaClient } from '../generated/client.ts';
+import type { Completion } from '../replies/read-reply.ts';
 
 const flushMs = 1000;
 const dayMs = 86_400_000;
+const unused = { calls: 0, promptTokens: 0, completionTokens: 0, timedTokens: 0, timedMs: 0 };
 
 /** Totals of calls and tokens. They are written once a second, so that no call waits for the disk. */
 @Injectable()
@@ -18,13 +20,17 @@ export class UsageLedger implements OnModuleDestroy {
     private readonly database: Database<PrismaClient>,
   ) {}
 
-  record(backend: string, caller: string, { promptTokens = 0, completionTokens = 0 }: Ending): void {
+  record(backend: string, caller: string, { promptTokens = 0, completionTokens = 0, firstTokenAt }: Completion): void {
     const day = dayOf(Date.now());
     const key = JSON.stringify([day, backend, caller]);
-    const usage = this.unwritten.get(key) ?? { day, backend, caller, calls: 0, promptTokens: 0, completionTokens: 0 };
+    const usage = this.unwritten.get(key) ?? { day, backend, caller, ...unused };
     usage.calls++;
     usage.promptTokens += promptTokens;
     usage.completionTokens += completionTokens;
+    if (firstTokenAt !== undefined && completionTokens > 1) {
+      usage.timedTokens += completionTokens - 1;
+      usage.timedMs += Math.max(1, Date.now() - firstTokenAt);
+    }
     this.unwritten.set(key, usage);
     this.timer ??= setTimeout(() => void this.flush(), flushMs);
   }
@@ -41,6 +47,8 @@ export class UsageLedger implements OnModuleDestroy {
       ...row,
       promptTokens: Number(row.promptTokens),
       completionTokens: Number(row.completionTokens),
+      timedTokens: Number(row.timedTokens),
+      timedMs: Number(row.timedMs),
     }));
   }
 
@@ -65,7 +73,7 @@ export class UsageLedger implements OnModuleDestroy {
 }
 
 function add(db: PrismaClient, usage: Usage): Promise<unknown> {
-  const { calls, promptTokens, completionTokens, ...key } = usage;
+  const { calls, promptTokens, completionTokens, timedTokens, timedMs, ...key } = usage;
   return db.usage.upsert({
     where: { day_backend_caller: key },
     create: usage,
@@ -73,6 +81,8 @@ function add(db: PrismaClient, usage: Usage): Promise<unknown> {
       calls: { increment: calls },
       promptTokens: { increment: promptTokens },
       completionTokens: { increment: completionTokens },
+      timedTokens: { increment: timedTokens },
+      timedMs: { increment: timedMs },
     },
   });
 }
