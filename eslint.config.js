@@ -27,7 +27,7 @@ const boundaries = Object.entries(mayImport).map(([project, allowed]) => {
 });
 
 export default defineConfig(
-  globalIgnores(['dist', '**/generated', '.cache', '.nx', '.orchestrator', 'workspace']),
+  globalIgnores(['dist', '**/generated', '.cache', '.dev', '.nx', '.orchestrator', 'workspace']),
   js.configs.recommended,
   ts.configs.strictTypeChecked,
   svelte.configs.recommended,

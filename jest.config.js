@@ -13,7 +13,7 @@ const shared = {
       },
     ],
   },
-  modulePathIgnorePatterns: ['<rootDir>/\\.(cache|nx|orchestrator)/', '<rootDir>/workspace/'],
+  modulePathIgnorePatterns: ['<rootDir>/\\.(cache|dev|nx|orchestrator)/', '<rootDir>/workspace/'],
 };
 
 export default {

@@ -17,15 +17,17 @@ export default defineConfig({
   external: ['better-sqlite3', '@vscode/ripgrep', ...unusedPeers],
   // Nest names providers by their classes.
   output: { dir: 'dist', format: 'esm', keepNames: true, chunkFileNames: 'chunks/[name]-[hash].js' },
+  // It would otherwise be left to fail when the product runs.
+  onLog: (level, log, handle) => handle(log.code === 'UNRESOLVED_IMPORT' ? 'error' : level, log),
   plugins: [
     {
       name: 'migrations',
-      buildStart(): void {
-        for (const stale of ['dist/chunks', 'dist/migrations']) rmSync(stale, { recursive: true, force: true });
+      renderStart({ dir = 'dist' }): void {
+        for (const stale of ['chunks', 'migrations']) rmSync(`${dir}/${stale}`, { recursive: true, force: true });
       },
-      writeBundle(): void {
+      writeBundle({ dir = 'dist' }): void {
         for (const service of ['gateway', 'router', 'fs-writer', 'model-downloader', 'engine-manager'])
-          cpSync(`services/${service}/prisma/migrations`, `dist/migrations/${service}`, { recursive: true });
+          cpSync(`services/${service}/prisma/migrations`, `${dir}/migrations/${service}`, { recursive: true });
       },
     },
     {
