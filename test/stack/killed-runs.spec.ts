@@ -1,5 +1,5 @@
 import { EventEmitter, once } from 'node:events';
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
@@ -8,7 +8,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
-import { serviceNames } from '@orchestrator/proto';
+import { type ServiceName, serviceNames } from '@orchestrator/proto';
 import { stringify } from 'yaml';
 import { draws } from '../support/draws.ts';
 import { eventually } from '../support/eventually.ts';
@@ -17,6 +17,7 @@ import type { Program } from '../support/program.ts';
 import { type ReceivedChat, type Script, ScriptedModel } from '../support/scripted-model.ts';
 import { oneBackend } from '../support/scripted-stack.ts';
 import { jobOf, promptOf, says, scriptedTeam } from '../support/scripted-team.ts';
+import { launchApart } from '../support/services-apart.ts';
 import { scratchFolder, Stack } from '../support/stack.ts';
 
 let model: ScriptedModel;
@@ -58,17 +59,13 @@ async function wholeStack(): Promise<Victim> {
 
 /** Each service in a process of its own, on the bus that a killed launcher leaves. The router with the run is killed. */
 async function routerAlone(replicas: number): Promise<Victim> {
-  const { launcher } = await stack.launch();
-  process.kill(launcher.pid, 'SIGKILL');
-  await launcher.exited;
+  const start = await launchApart(stack, (step) => cleanUps.push(step));
   const byReplica = new Map<string, Program>();
-  const run = async (service: string) => {
-    const TMPDIR = mkdtempSync(join(stack.home, service));
-    const program = stack.cli(['container', 'run', service], { TMPDIR });
-    cleanUps.push(() => program.end());
-    byReplica.set(await eventually(() => readFileSync(join(TMPDIR, 'replica-id'), 'utf8')), program);
+  const run = async (service: ServiceName) => {
+    const { replica, program } = await start(service);
+    byReplica.set(replica, program);
   };
-  await Promise.all([...serviceNames, ...Array<string>(replicas - 1).fill('router')].map(run));
+  await Promise.all([...serviceNames, ...Array<ServiceName>(replicas - 1).fill('router')].map(run));
   return {
     kill: () => byReplica.get(stored<{ holder: string }>('SELECT holder FROM Run')[0]!.holder)!.end(),
     revive: () => run('router'),

@@ -5,6 +5,7 @@ import FolderCheck from '@lucide/svelte/icons/folder-check';
 import GitFork from '@lucide/svelte/icons/git-fork';
 import Inbox from '@lucide/svelte/icons/inbox';
 import KeyRound from '@lucide/svelte/icons/key-round';
+import LayoutDashboard from '@lucide/svelte/icons/layout-dashboard';
 import Network from '@lucide/svelte/icons/network';
 import Palette from '@lucide/svelte/icons/palette';
 import RefreshCw from '@lucide/svelte/icons/refresh-cw';
@@ -23,6 +24,12 @@ export interface PageEntry {
 
 /** Every page but the chat, in the order of the sidebar and the command palette. Each is loaded on first use. */
 export const pages = {
+  overview: {
+    label: 'Overview',
+    Icon: LayoutDashboard,
+    group: 'work',
+    load: () => import('./overview/OverviewPage.svelte'),
+  },
   runs: { label: 'Runs', Icon: Workflow, group: 'work', load: () => import('./runs/RunsPage.svelte') },
   models: { label: 'Local models', Icon: Cpu, group: 'work', load: () => import('./models/ModelsPage.svelte') },
   approvals: { label: 'Approvals', Icon: Inbox, group: 'work', load: () => import('./approvals/ApprovalsPage.svelte') },

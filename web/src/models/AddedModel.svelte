@@ -9,7 +9,7 @@
   import EngineLog from './EngineLog.svelte';
   import type { LocalModels } from './local-models.svelte.ts';
 
-  const { instance, page }: { instance: Instance; page: LocalModels } = $props();
+  const { instance, page }: { instance: Instance; page: Pick<LocalModels, 'act'> } = $props();
 
   const attempts = new Attempts();
   let showsLog = $state(false);

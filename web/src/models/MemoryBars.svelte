@@ -3,8 +3,15 @@
 
   type Taker = Pick<Instance, 'gpus' | 'ramMiB'>;
 
-  const { hardware, instances, preview }: { hardware: Hardware; instances: Instance[]; preview: Fit | undefined } =
-    $props();
+  interface Props {
+    hardware: Hardware;
+    instances: Instance[];
+    preview?: Fit | undefined;
+    /** It stays in view while a choice further down changes it. */
+    sticky?: boolean;
+  }
+
+  const { hardware, instances, preview, sticky = false }: Props = $props();
 
   const onCard = ({ gpus }: Taker, card: number): number => gpus.find(({ index }) => index === card)?.mib ?? 0;
   const pools = $derived([
@@ -27,7 +34,7 @@
   ]);
 </script>
 
-<div class="pools" role="group" aria-label="Memory">
+<div class={['pools', { sticky }]} role="group" aria-label="Memory">
   {#each pools as { name, totalMiB, freeMiB, shareOf }, index (index)}
     {const ours = $derived(instances.reduce((sum, instance) => sum + shareOf(instance), 0))}
     {const others = $derived(Math.max(0, totalMiB - freeMiB - ours))}
@@ -54,16 +61,18 @@
 </div>
 
 <style>
-  /* It stays in view while a choice further down changes it. */
   .pools {
+    display: grid;
+    gap: var(--space-2);
+    font-size: var(--size-sm);
+  }
+
+  .sticky {
     position: sticky;
     top: 0;
     z-index: 1;
-    display: grid;
-    gap: var(--space-2);
     padding-block: var(--space-2);
     background: var(--surface);
-    font-size: var(--size-sm);
   }
 
   p {

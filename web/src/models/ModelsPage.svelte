@@ -30,7 +30,7 @@
   <Failure problem={page.unreachable} />
   {#if page.machine}
     {const { hardware, instances, engines } = $derived(page.machine)}
-    <MemoryBars {hardware} {instances} preview={page.preview} />
+    <MemoryBars {hardware} {instances} preview={page.preview} sticky />
     {#each hardware.notes as note (note)}<p class="muted small"><Ticked text={note} /></p>{/each}
     {#if instances.length > 0}
       <h2>In the mix</h2>
