@@ -40,7 +40,7 @@
     <button class="button primary" disabled={!name.trim()}>Make a key</button>
   </form>
   <Failure problem={keys.attempts.failure} />
-  {#if keys.made}<NewKey name={keys.made.name} secret={keys.made.key} lanUrl={keys.made.lanMcpUrl} />{/if}
+  {#if keys.made}{#key keys.made.id}<NewKey made={keys.made} />{/key}{/if}
   {#if keys.all?.length}
     <ul class="rows" aria-label="Keys">
       {#each keys.all as key (key.id)}
@@ -63,7 +63,9 @@
       An app that asks you itself can grant any folder, and approve its own changes and commands.
     </p>
   {:else if keys.all}
-    <p class="muted">There are no keys yet.</p>
+    <p class="muted">
+      There are no keys yet. Make one to get what to paste into Late, Claude Code, Cursor or an OpenAI client.
+    </p>
   {/if}
 </Page>
 

@@ -1,51 +1,75 @@
 <script lang="ts">
-  import CopyButton from '../ui/CopyButton.svelte';
+  import type { Operations, Output } from '@orchestrator/proto';
+  import { Tabs } from 'bits-ui';
+  import { pageHref } from '../state/route.svelte.ts';
+  import PasteBlock from './PasteBlock.svelte';
+  import { appNames, likelyApp, setUps } from './set-ups.ts';
 
-  const { name, secret, lanUrl }: { name: string; secret: string; lanUrl: string | undefined } = $props();
+  const { made }: { made: Output<Operations['create_client_key']> } = $props();
 
-  const fields = $derived([
-    { label: 'Key', value: secret, hint: 'As an API key, or as a Bearer token' },
-    { label: 'MCP URL', value: `${location.origin}/mcp/${secret}`, hint: 'For Late. It holds the key' },
-    ...(lanUrl && !lanUrl.startsWith(location.origin)
-      ? [{ label: 'LAN URL', value: lanUrl, hint: 'For Late on another computer' }]
-      : []),
-    { label: 'OpenAI base URL', value: `${location.origin}/v1`, hint: 'With the model auto, debate or a backend' },
-  ]);
+  const lanOrigin = $derived(made.lanMcpUrl && new URL(made.lanMcpUrl).origin);
+  const openedOverLan = $derived(lanOrigin === location.origin);
+  // The address bar knows of a forwarded port, and the gateway does not.
+  const ownOrigin = $derived(openedOverLan ? new URL(made.mcpUrl).origin : location.origin);
+  let elsewhere = $derived(openedOverLan);
+  const origin = $derived(elsewhere && lanOrigin ? lanOrigin : ownOrigin);
 </script>
 
 <section aria-label="New key">
-  <p role="status"><strong>The key for “{name}” is shown this once.</strong> Copy it now.</p>
-  {#each fields as { label, value, hint } (label)}
-    <div>
-      <p class="label">{label} <span class="muted">{hint}</span></p>
-      <p class="value"><code>{value}</code> <CopyButton text={value} label="Copy {label}" /></p>
-    </div>
-  {/each}
+  <p role="status"><strong>The key for “{made.name}” is shown this once.</strong> Set the app up now.</p>
+  <PasteBlock instruction="It works as an API key, and as a Bearer token." label="key" text={made.key} />
+  <Tabs.Root value={likelyApp(made.name)}>
+    <Tabs.List aria-label="App">
+      {#each appNames as app (app)}<Tabs.Trigger class="button quiet" value={app}>{app}</Tabs.Trigger>{/each}
+    </Tabs.List>
+    {#each appNames as app (app)}
+      <Tabs.Content value={app} aria-label={app}>
+        <div class="pastes">
+          {#each setUps[app](origin, made.key) as paste (paste.label)}<PasteBlock {...paste} />{/each}
+        </div>
+      </Tabs.Content>
+    {/each}
+  </Tabs.Root>
+  {#if lanOrigin}
+    <label class="tick">
+      <input type="checkbox" bind:checked={elsewhere} />
+      <span>The app is on another computer: use <code>{lanOrigin}</code></span>
+    </label>
+  {:else}
+    <p class="muted">
+      For an app on another computer, first open the network under <a href={pageHref('access')}>Access</a>.
+    </p>
+  {/if}
 </section>
 
 <style>
-  section {
+  section,
+  .pastes {
     display: grid;
-    gap: var(--space-3);
+    grid-template-columns: minmax(0, 1fr);
+    gap: var(--space-2);
+  }
+
+  section {
     padding: var(--space-4);
     border: 1px solid var(--accent);
     border-radius: var(--radius-md);
     font-size: var(--size-sm);
     overflow-wrap: anywhere;
-  }
 
-  .label {
-    font-weight: 550;
-
-    span {
-      margin-left: var(--space-1);
-      font-weight: normal;
+    :global([role='tablist']) {
+      display: flex;
+      flex-wrap: wrap;
+      margin-block: var(--space-2);
     }
-  }
 
-  .value {
-    display: flex;
-    align-items: center;
-    gap: var(--space-2);
+    :global([role='tab']) {
+      padding-inline: var(--space-2);
+    }
+
+    :global([role='tab'][aria-selected='true']) {
+      background: var(--surface-selected);
+      color: var(--text);
+    }
   }
 </style>
