@@ -37,6 +37,7 @@ export type Serving = z.infer<typeof servingSchema>;
 export const instanceSchema = servingSchema.extend({
   phase: z.enum(['stopped', 'downloading', 'queued', 'loading', 'running', 'stopping', 'error']),
   detail: z.string().describe('The phase, in words.'),
+  downloadIds: z.array(z.string()).optional().describe('What it waits for, as list_downloads has them.'),
   baseUrl: z.string().optional(),
   pid: z.number().optional(),
   containerName: z.string().optional(),

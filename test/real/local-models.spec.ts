@@ -66,7 +66,7 @@ describeWith(['llama-server', 'chromium'], 'the Local models page', () => {
   test('a model is found, downloaded, started on llama-server, chatted with, stopped and deleted', async () => {
     const stack = await boot();
     const page = await openGui(teardown.use(await launchBrowser()), stack);
-    await page.getByRole('link', { name: 'Get a local model' }).click();
+    await page.getByRole('link', { name: 'Choose another model' }).click();
     await page.getByRole('searchbox').fill('reciter');
     await page.getByRole('button', { name: /reciter-GGUF/ }).click();
     await page.getByRole('slider').fill('2');

@@ -19,6 +19,7 @@ const rowSchema = modelSchema.extend({
   verdict: fitSchema.shape.verdict.optional(),
   fitReason: z.string().optional(),
   vramNeededMiB: z.number().optional(),
+  downloadMiB: z.number().optional().describe('An estimate, at the quantisation that it was judged by.'),
   parallel: z.number().optional().describe('How many cards it would use.'),
   running: z.boolean(),
   backendId: z.string().optional(),

@@ -1,20 +1,11 @@
 <script lang="ts">
-  import Markdown from '../markdown/Markdown.svelte';
   import { catalog } from '../state/catalog.svelte.ts';
   import { chat } from '../state/chat.svelte.ts';
-  import { newChatHref, pageHref, route } from '../state/route.svelte.ts';
+  import { newChatHref, route } from '../state/route.svelte.ts';
 
-  const lookAgainMs = 2000;
-  const setupHelp = $derived(catalog.current?.setupHelp);
   const ready = $derived(catalog.current?.backends.filter((backend) => backend.ready) ?? []);
-
-  $effect(() => {
-    if (!setupHelp) return;
-    const timer = setInterval(() => void catalog.refresh(), lookAgainMs);
-    return (): void => {
-      clearInterval(timer);
-    };
-  });
+  const isNew = $derived(chat.loaded && chat.threads.length === 0);
+  const needsSetUp = $derived(ready.length === 0 || (isNew && ready.every(({ discovered }) => discovered)));
 </script>
 
 <section class="column">
@@ -24,10 +15,8 @@
       <p class="muted">It was deleted, or the link is wrong.</p>
       <a class="button" href={newChatHref}>Start a new chat</a>
     {/if}
-  {:else if setupHelp}
-    <h1>First, a model</h1>
-    <a class="button primary" href={pageHref('models')}>Get a local model</a>
-    <div class="help"><Markdown text={setupHelp} /></div>
+  {:else if catalog.current && needsSetUp}
+    {#await import('../first-run/FirstRun.svelte') then { default: FirstRun }}<FirstRun />{/await}
   {:else if catalog.current}
     <img src="/logo.svg" alt="" width="44" height="44" />
     <h1>What are we working on?</h1>
@@ -36,6 +25,9 @@
         <li class={['badge truncate', local && 'accent']}>{nickname ?? id} · {model}</li>
       {/each}
     </ul>
+    {#if isNew}
+      {#await import('../first-run/FirstQuestions.svelte') then { default: FirstQuestions }}<FirstQuestions />{/await}
+    {/if}
   {/if}
 </section>
 
@@ -69,12 +61,5 @@
 
   li {
     max-width: 100%;
-  }
-
-  .help {
-    max-width: min(38rem, 100%);
-    padding: var(--space-5);
-    border: 1px solid var(--line);
-    border-radius: var(--radius-lg);
   }
 </style>

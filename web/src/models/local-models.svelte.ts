@@ -28,6 +28,7 @@ export class LocalModels {
   unreachable = $state.raw<Problem>();
   private libraryKey = '';
   private asked = 0;
+  private shown = 0;
 
   async follow(signal: AbortSignal): Promise<void> {
     while (!signal.aborted) {
@@ -67,8 +68,8 @@ export class LocalModels {
         key === this.libraryKey
           ? this.library
           : await client.call(operations.list_local_models, { engine: this.engine });
-      if (turn === this.asked)
-        Object.assign(this, { machine, downloads, library, libraryKey: key, unreachable: undefined });
+      if (turn > this.shown)
+        Object.assign(this, { machine, downloads, library, libraryKey: key, shown: turn, unreachable: undefined });
     } catch (error) {
       this.unreachable = toProblem(error);
     }

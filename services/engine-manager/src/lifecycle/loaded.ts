@@ -85,6 +85,7 @@ export class Loaded extends EventEmitter {
     const { error, nextStep } = this.problem ?? {};
     if (this.hasEnded) return { ...serving, phase, detail, gpus: [], ramMiB: 0, error, nextStep };
     const where = { pid, containerName, image, port, runtime: runsIn, baseUrl: port ? `${this.origin}/v1` : undefined };
-    return { ...serving, ...where, phase, detail, gpus, ramMiB, contextTokens: contextTokens ?? serving.contextTokens };
+    const progress = { phase, detail, downloadIds: phase === 'downloading' ? this.state.jobs : undefined };
+    return { ...serving, ...where, ...progress, gpus, ramMiB, contextTokens: contextTokens ?? serving.contextTokens };
   }
 }

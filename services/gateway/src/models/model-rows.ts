@@ -20,12 +20,13 @@ export function rowOf(
   const instance = serving.find(({ phase }) => phase === 'running') ?? serving[0];
   const row = { ...model, engine, running: instance?.phase === 'running', backendId: instance?.backend };
   if (typeof fit !== 'object') return { ...row, fitReason: fit };
-  const { verdict, reason: fitReason, totalMiB: vramNeededMiB, gpus } = fit;
+  const { verdict, reason: fitReason, totalMiB: vramNeededMiB, weightsMiB, gpus } = fit;
   return {
     ...row,
     verdict,
     fitReason,
     vramNeededMiB,
+    downloadMiB: model.downloaded ? undefined : weightsMiB,
     parallel: gpus.length,
     fits: verdict === 'fits' || verdict === 'needs_tensor_parallel',
   };
