@@ -117,4 +117,19 @@ describeWith(['chromium', 'llama-server'], 'the first run', () => {
     await press(page, 'Say hello');
     expect([await finishedReply(page), clicks]).toEqual([expect.stringContaining('You said: Hello'), 1]);
   });
+
+  test('from a cloud key to an answer takes three clicks', async () => {
+    await using teardown = new AsyncDisposableStack();
+    const cloud = teardown.adopt(await ScriptedModel.start(), (started) => started.stop());
+    const page = await open({});
+    // The form names no address, and the preset's is the real provider's.
+    await page.route('**/api/backends', (route) =>
+      route.continue({ postData: { ...(route.request().postDataJSON() as object), base_url: cloud.baseUrl } }),
+    );
+    await page.getByLabel('API key').click();
+    await page.keyboard.insertText('pasted-key');
+    await press(page, 'Connect');
+    await press(page, 'Why is the sky blue?');
+    expect([await finishedReply(page), clicks]).toEqual(['You said: Why is the sky blue?', 3]);
+  });
 });

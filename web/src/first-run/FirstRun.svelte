@@ -2,6 +2,7 @@
 <script lang="ts">
   import { product } from '@orchestrator/proto';
   import { getAbortSignal, onDestroy, untrack } from 'svelte';
+  import CloudKey from '../backends/CloudKey.svelte';
   import { LocalModels } from '../models/local-models.svelte.ts';
   import { catalog } from '../state/catalog.svelte.ts';
   import { chat } from '../state/chat.svelte.ts';
@@ -37,7 +38,7 @@
   </div>
   {#if backends.length > 0}<FoundServers {backends} />{/if}
   <LocalModel {page} primary={!anyReady} />
-  <Card title="Use a cloud model">CLOUD</Card>
+  <Card title="Use a cloud model"><CloudKey onReady={(pin: string) => chat.pick({ pin })} /></Card>
   {#if backends.length === 0}<FoundServers {backends} />{/if}
 </div>
 
