@@ -38,7 +38,7 @@ export const chat_send = {
     cwd: detail.describe(
       'A granted folder for models to read and propose changes to, or "" for none. The thread remembers it.',
     ),
-    attachments: z.array(uploadSchema).max(limits.attachments).optional(),
+    attachments: z.array(uploadSchema).max(limits.attachments).optional().describe('Text files and images.'),
     after_turn: z
       .number()
       .int()
@@ -48,9 +48,9 @@ export const chat_send = {
         'The turn that this follows, or 0 for none; by default the latest. An earlier one edits or retries: the turns since stay, on a branch that the model is not shown.',
       ),
     local_only: z.boolean().optional().describe('From now on only local backends see the thread. That is for good.'),
-    repo_url: detail,
-    branch: detail,
-    pr_url: detail,
+    repo_url: detail.describe("The model is told of it, and Cursor's cloud works in it."),
+    branch: detail.describe('Of that repository.'),
+    pr_url: detail.describe('A pull request that the model is told of.'),
   }),
   output: threadSchema,
 } as const satisfies Operation;
@@ -132,7 +132,8 @@ export const cancel_run = {
   service: 'router',
   route: 'POST /api/runs/:run_id/cancel',
   callers: anyone,
-  description: 'Stop a running or queued reply and keep its text so far. A run that has ended stays as it is.',
+  description:
+    'Stop a running or queued run, at the engine too, and keep its text so far. A run that has ended stays as it is.',
   input: z.object({ run_id: id.describe("A message's runId, or the thread's lastRunId.") }),
   output: z.object({ id: z.string(), status: runStatusSchema }),
 } as const satisfies Operation;

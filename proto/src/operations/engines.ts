@@ -7,7 +7,7 @@ import { compileSchema, instanceSchema, runtimeSchema, supportSchema } from '../
 import { askedSchema, contextTokens, image, modelId } from './model-fields.ts';
 
 const gateway = { service: 'gateway', callers: anyone } as const;
-const backend = z.object({ backend_id: z.string().trim().min(1).max(200) });
+const backend = z.object({ backend_id: z.string().trim().min(1).max(200).describe('From list_engines.') });
 
 export const list_engines = {
   ...gateway,

@@ -17,7 +17,8 @@ export const contextTokens = z.coerce
   .int()
   .min(256)
   .max(2 ** 24)
-  .optional();
+  .optional()
+  .describe('The length of its context.');
 export const confirm = z.literal(true, 'must be true, since this cannot be undone');
 export const image = z
   .string()

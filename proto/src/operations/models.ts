@@ -71,7 +71,10 @@ export const list_hub_models = {
   name: 'list_hub_models',
   route: 'GET /api/models/hub',
   description: 'Search Hugging Face for models that an engine can run. Offline, it searches the catalog.',
-  input: z.object({ q: z.string().trim().max(200).default(''), engine: engineKindSchema.default('lateinfer') }),
+  input: z.object({
+    q: z.string().trim().max(200).default('').describe('Words to search for.'),
+    engine: engineKindSchema.default('lateinfer'),
+  }),
   output: z.object({
     models: z.array(
       rowSchema.extend({ sizeMiB: z.number(), vramMaxMiB: z.number().optional(), loadable: z.boolean() }),

@@ -25,8 +25,8 @@ const everyRun = {
   wait,
   local_only: z.boolean().optional().describe('Use local models alone, and no web.'),
   max_turns: positive.optional().describe('Model calls for the whole run.'),
-  max_tokens: positive.optional(),
-  max_seconds: positive.optional(),
+  max_tokens: positive.optional().describe('Tokens for the whole run.'),
+  max_seconds: positive.optional().describe('Working time for the whole run.'),
 };
 export type RunTerms = z.infer<z.ZodObject<typeof everyRun>>;
 
@@ -39,10 +39,10 @@ export const dispatch = {
   route: 'POST /api/dispatch',
   description: 'Give one task to a specialist from list_agents.',
   input: z.object({
-    specialist: id,
+    specialist: id.describe('Or the id of a backend.'),
     task: text,
     backend: z.string().max(200).optional().describe("In place of the specialist's own."),
-    model: z.string().max(4096).optional(),
+    model: z.string().max(4096).optional().describe("In place of the backend's own."),
     cloud_auto_create_pr: z
       .boolean()
       .optional()
@@ -57,7 +57,11 @@ export const follow_up = {
   ...starts,
   route: 'POST /api/runs/:run_id/follow-up',
   description: "Send a run's specialist another message. It knows what was said, and answers in a run with a new id.",
-  input: z.object({ run_id: id, message: text, wait }),
+  input: z.object({
+    run_id: id.describe("A step's id from `runs` picks that step's specialist."),
+    message: text,
+    wait,
+  }),
   output: runSchema,
 } as const satisfies Operation;
 
@@ -87,7 +91,7 @@ export const run_team = {
     'Have a planner split work into tasks, coders do them and a reviewer judge each. All changes wait for one Approve.',
   input: z
     .object({
-      goal: text.optional(),
+      goal: text.optional().describe('Give this or a plan.'),
       plan: text.optional().describe('Markdown. The same plan again, in the same folder, resumes its run.'),
       test_command: z
         .string()
@@ -177,7 +181,7 @@ export const get_step = {
   route: 'GET /api/runs/:run_id/steps/:position',
   callers: anyone,
   description: "Read one step's transcript and diff.",
-  input: z.object({ run_id: id, position: positive }),
+  input: z.object({ run_id: id, position: positive.describe('As in the steps of get_run.') }),
   output: stepDetailSchema,
   deadlineMs: 60_000,
 } as const satisfies Operation;
