@@ -1,13 +1,14 @@
 // Takes the manual's pictures of the real GUI, with scripted models behind it.
 // Given a folder, it also puts every page there, light and dark, narrow and wide.
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { chromium } from 'playwright-core';
 import { findTool } from './real/support/find-tool.ts';
 import { ScriptedModel } from './support/scripted-model.ts';
 import { calculator, scriptedTeam } from './support/scripted-team.ts';
-import { repository, scratchFolder, Stack } from './support/stack.ts';
+import { repository, Stack } from './support/stack.ts';
 
 const drafts: Record<string, string> = {
   'qwen3-14b':
@@ -29,8 +30,9 @@ ospf: { area: 0, bfd: true }
 \`\`\``;
 
 const [everyPageIn] = process.argv.slice(2);
-const scratch = scratchFolder('pictures');
-const project = join(scratch, 'calculator');
+/** Its path is in the pictures. If it exists, it is someone else's, and this fails. */
+const project = join(tmpdir(), 'calculator');
+mkdirSync(project);
 const models = await Promise.all(
   Object.keys(drafts).map(async (name) => Object.assign(await ScriptedModel.start(), { models: [name] })),
 );
@@ -92,7 +94,7 @@ async function debate() {
   await open('');
   await ask('Plan the routing for three sites with two uplinks');
   await page.getByRole('button', { name: 'Copy reply' }).waitFor();
-  await page.setViewportSize({ width: 1280, height: 1000 });
+  await page.setViewportSize({ width: 1280, height: 900 });
   await take('chat');
   await page.setViewportSize({ width: 1280, height: 800 });
 }
@@ -119,7 +121,6 @@ async function everyPage(folder: string) {
 }
 
 try {
-  mkdirSync(project);
   await stack.call('add_allowed_dir', { path: project });
   await page.goto(`${stack.origin}/?token=${stack.token}`);
   await approval();
@@ -135,5 +136,5 @@ try {
   await browser.close();
   await stack.dispose();
   await Promise.all(models.map((model) => model.stop()));
-  rmSync(scratch, { recursive: true });
+  rmSync(project, { recursive: true });
 }

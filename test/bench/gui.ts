@@ -35,7 +35,9 @@ try {
   const page = await browser.newPage();
   console.log(`JavaScript of the first screen: ${await firstScreen(page)} KB gzipped`);
   await openThreads(page);
-  await debate(page);
+  const debates = [];
+  for (let run = 0; run < 3; run++) debates.push(await debate(page));
+  console.table(debates);
 } finally {
   await browser.close();
   await stack.dispose();
@@ -126,13 +128,11 @@ async function debate(page: Page) {
     name === 'RunTask' && dur && main.includes(`${pid} ${tid}`) ? dur / 1000 : [],
   );
   const drafts = messages.filter(({ phase }) => phase === 'debate');
-  console.table({
-    debate: {
-      speakers: drafts.length,
-      'tokens/s each': Math.round(Math.min(...drafts.map(({ tokensPerSecond = 0 }) => tokensPerSecond))),
-      tasks: tasks.length,
-      'longest, ms': Math.round(quantile(tasks, 1 - 0.5 / tasks.length)),
-      'over 50 ms': tasks.filter((ms) => ms > 50).length,
-    },
-  });
+  return {
+    speakers: drafts.length,
+    'tokens/s each': Math.round(Math.min(...drafts.map(({ tokensPerSecond = 0 }) => tokensPerSecond))),
+    tasks: tasks.length,
+    'longest, ms': Math.round(quantile(tasks, 1 - 0.5 / tasks.length)),
+    'over 50 ms': tasks.filter((ms) => ms > 50).length,
+  };
 }

@@ -31,7 +31,7 @@
 </div>
 {#if open}
   <div class={['drafts', { expanded }]} role="group" aria-label={title}>
-    {#each drafts as message (message.id)}<Reply {message} />{/each}
+    {#each drafts as message (message.id)}<Reply {message} clipped={!expanded} />{/each}
   </div>
 {/if}
 

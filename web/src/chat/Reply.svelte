@@ -14,7 +14,11 @@
   import ToolUse from './ToolUse.svelte';
 
   /** `retries` is the question, if this is the reply from which it can be asked again. */
-  const { message, retries }: { message: Message; retries?: Message | undefined } = $props();
+  const {
+    message,
+    retries,
+    clipped = false,
+  }: { message: Message; retries?: Message | undefined; clipped?: boolean } = $props();
 
   const name = $derived(message.nickname ?? message.label ?? '');
   const backend = $derived(catalog.current?.backends.find(({ id }) => id === message.speaker));
@@ -22,7 +26,8 @@
   const draft = $derived(message.phase === 'debate');
   const dispute = $derived(isDispute(message));
   const final = $derived(message.phase === 'synthesis' && message.status !== 'error' && !dispute);
-  const figures = $derived(figuresOf(message));
+  const figures = $derived(figuresOf(message).filter(({ text }) => !clipped || text.endsWith('/s')));
+  const [remark, ...conclusions] = $derived(message.note?.split('\n') ?? []);
 </script>
 
 <article class={{ draft }} aria-label={name} aria-busy={open}>
@@ -48,10 +53,16 @@
   {#if message.content}
     <!-- svelte-ignore a11y_no_noninteractive_tabindex (a scrolling region must be reachable by keyboard) -->
     <div class={['text', { open }]} tabindex={draft ? 0 : undefined}>
-      <Markdown text={fenceEdits(message.content)} streaming={open} />
+      <Markdown text={fenceEdits(message.content)} streaming={open} endOnly={open && clipped} />
     </div>
   {/if}
-  {#if (final || message.phase === 'single') && message.note}<p class="note muted">{message.note}</p>{/if}
+  {#if final && conclusions.length > 0}<details
+      class="note muted"
+      open={conclusions.some((line) => line.startsWith('Dissent'))}
+    >
+      <summary>{remark?.replace(/:$/, '')}</summary><Markdown text={conclusions.join('\n\n')} />
+    </details>
+  {:else if (final || message.phase === 'single') && message.note}<p class="note muted">{message.note}</p>{/if}
   {#if message.error}
     <Notice tone={draft ? 'warning' : 'danger'} title={message.error} lines={[message.nextStep]}></Notice>
     {#if retries}<div class="actions"><Retry question={retries} inWords /></div>{/if}
@@ -113,7 +124,14 @@
     border-left: 2px solid var(--line-strong);
     font-size: var(--size-sm);
     overflow-wrap: anywhere;
+  }
+
+  p.note {
     white-space: pre-line;
+  }
+
+  summary {
+    cursor: pointer;
   }
 
   footer {
@@ -144,12 +162,6 @@
     .text {
       max-height: var(--draft-height);
       overflow-y: auto;
-
-      /* Most of a draft is out of view, and need not be laid out. */
-      :global(.markdown > :nth-child(n + 4)) {
-        content-visibility: auto;
-        contain-intrinsic-size: auto none auto 3lh;
-      }
     }
 
     /* Follows the newest lines while they are written. */

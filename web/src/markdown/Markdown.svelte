@@ -4,11 +4,16 @@
   import { Paced } from './paced.svelte.ts';
   import Tokens from './Tokens.svelte';
 
-  const { text, streaming = false }: { text: string; streaming?: boolean } = $props();
+  /** `endOnly` is for a pane that shows just the newest lines. */
+  const {
+    text,
+    streaming = false,
+    endOnly = false,
+  }: { text: string; streaming?: boolean; endOnly?: boolean } = $props();
 
   /** Several times what a model writes in one reply. Drawing more as Markdown would freeze the page. */
   const longestDrawn = 200_000;
-  const blocksPerFrame = 40;
+  const blocksPerFrame = 16;
   const reader = new BlockReader();
   const paced = new Paced(() => text);
   const shown = $derived(streaming ? paced.current : text);
@@ -18,7 +23,7 @@
 
   /** A long text that comes whole is drawn over several frames. */
   function reachFurther(blocks: number): (() => void) | undefined {
-    if (reach >= blocks) return undefined;
+    if (endOnly || reach >= blocks) return undefined;
     const frame = requestAnimationFrame(() => (reach += blocksPerFrame));
     return (): void => cancelAnimationFrame(frame);
   }
@@ -28,7 +33,8 @@
   <!-- Thousands of nested quotes overflow the parser's stack. -->
   <svelte:boundary>
     {const blocks = $derived(reader.read(drawn, streaming))}
-    <Tokens tokens={blocks.slice(0, reach)} />
+    {const skipped = $derived(endOnly ? Math.max(0, blocks.length - blocksPerFrame) : 0)}
+    <Tokens tokens={blocks.slice(skipped, skipped + reach)} {skipped} />
     <template {@attach () => reachFurther(blocks.length)}></template>
     {#if shown.length > longestDrawn}<p class="plain">{shown.slice(longestDrawn)}</p>{/if}
     {#snippet failed()}<p class="plain">{text}</p>{/snippet}

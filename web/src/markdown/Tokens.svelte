@@ -7,7 +7,8 @@
   import { safeHref } from './safe-href.ts';
   import Tokens from './Tokens.svelte';
 
-  const { tokens }: { tokens: Token[] } = $props();
+  /** `skipped` tokens came before these, which keep their elements as it rises. */
+  const { tokens, skipped = 0 }: { tokens: Token[]; skipped?: number } = $props();
 </script>
 
 {#snippet row(cells: Kinds.TableCell[])}
@@ -20,7 +21,7 @@
   </tr>
 {/snippet}
 
-{#each tokens as (MarkedToken | FormulaToken)[] as token, index (index)}
+{#each tokens as (MarkedToken | FormulaToken)[] as token, index (skipped + index)}
   {#if token.type === 'text'}
     {#if token.tokens}<Tokens tokens={token.tokens} />{:else}{decodeHTMLStrict(token.raw)}{/if}
   {:else if token.type === 'paragraph'}

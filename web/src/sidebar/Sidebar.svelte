@@ -21,8 +21,7 @@
 
   const { onNavigate }: { onNavigate?: () => void } = $props();
 
-  const settings = pageList.filter(([, { group }]) => group === 'settings').map(([page]) => page);
-  const inSettings = $derived(settings.some((page) => page === route.page));
+  const inSettings = $derived(pageList.some(([page, { group }]) => page === route.page && group === 'settings'));
   const ThemeIcon = $derived({ system: Monitor, light: Sun, dark: Moon }[theme.value]);
 
   function search(): void {
@@ -56,9 +55,9 @@
   {/if}
   <div class="tools">
     <PageLinks group="work" {onNavigate} />
-    {#if !inSettings}<a class="button quiet nav" href={pageHref(settings[0] ?? 'appearance')}>
-        <Settings size={15} /> Settings
-      </a>{/if}
+    <a class="button quiet nav" href={pageHref('backends')} aria-current={inSettings || undefined}>
+      <Settings size={15} /> Settings
+    </a>
     <CopyButton text="{location.origin}/mcp" label="Copy MCP URL" showLabel />
     <button
       class="button quiet icon"
