@@ -53,7 +53,7 @@
   {#if message.content}
     <!-- svelte-ignore a11y_no_noninteractive_tabindex (a scrolling region must be reachable by keyboard) -->
     <div class={['text', { open }]} tabindex={draft ? 0 : undefined}>
-      <Markdown text={fenceEdits(message.content)} streaming={open} endOnly={open && clipped} />
+      <Markdown text={fenceEdits(message.content)} streaming={open} inPane={clipped} />
     </div>
   {/if}
   {#if final && conclusions.length > 0}<details

@@ -4,12 +4,8 @@
   import { Paced } from './paced.svelte.ts';
   import Tokens from './Tokens.svelte';
 
-  /** `endOnly` is for a pane that shows just the newest lines. */
-  const {
-    text,
-    streaming = false,
-    endOnly = false,
-  }: { text: string; streaming?: boolean; endOnly?: boolean } = $props();
+  /** `inPane` shows a few lines at a time: the newest while they are written, and then those scrolled to. */
+  const { text, streaming = false, inPane = false }: { text: string; streaming?: boolean; inPane?: boolean } = $props();
 
   /** Several times what a model writes in one reply. Drawing more as Markdown would freeze the page. */
   const longestDrawn = 200_000;
@@ -22,10 +18,17 @@
   let reach = $state(blocksPerFrame);
 
   /** A long text that comes whole is drawn over several frames. */
-  function reachFurther(blocks: number): (() => void) | undefined {
-    if (endOnly || reach >= blocks) return undefined;
-    const frame = requestAnimationFrame(() => (reach += blocksPerFrame));
-    return (): void => cancelAnimationFrame(frame);
+  function reachFurther(end: HTMLElement, drawnSoFar: number): () => void {
+    const further = (): void => void (reach = drawnSoFar + blocksPerFrame);
+    if (!inPane) {
+      const frame = requestAnimationFrame(further);
+      return (): void => cancelAnimationFrame(frame);
+    }
+    const watch = new IntersectionObserver(
+      (entries) => entries.some(({ isIntersecting }) => isIntersecting) && further(),
+    );
+    watch.observe(end);
+    return (): void => watch.disconnect();
   }
 </script>
 
@@ -33,9 +36,9 @@
   <!-- Thousands of nested quotes overflow the parser's stack. -->
   <svelte:boundary>
     {const blocks = $derived(reader.read(drawn, streaming))}
-    {const skipped = $derived(endOnly ? Math.max(0, blocks.length - blocksPerFrame) : 0)}
+    {const skipped = $derived(inPane && streaming ? Math.max(0, blocks.length - blocksPerFrame) : 0)}
     <Tokens tokens={blocks.slice(skipped, skipped + reach)} {skipped} />
-    <template {@attach () => reachFurther(blocks.length)}></template>
+    {#if skipped + reach < blocks.length}<p {@attach (end) => reachFurther(end, reach)}>&hellip;</p>{/if}
     {#if shown.length > longestDrawn}<p class="plain">{shown.slice(longestDrawn)}</p>{/if}
     {#snippet failed()}<p class="plain">{text}</p>{/snippet}
   </svelte:boundary>
