@@ -18,7 +18,7 @@ export const configDescriptions: Partial<Record<string, string>> = {
   'backends.apiKey': 'The key itself. Prefer apiKeyEnv.',
   'backends.nickname': 'The name shown in chats.',
   'backends.local': 'Whether it runs on a machine of yours, and may be sent what is marked local.',
-  'backends.trusted': 'It may be sent device output, though it is not local.',
+  'backends.trusted': 'It may be sent device output and local-only chats, though it is not local.',
   'backends.fallback': 'The backends that answer when this one fails.',
   'backends.maxConcurrent': 'How many replies it writes at once.',
   'backends.tools': 'false for a model that is poor at tool calls.',

@@ -47,6 +47,7 @@ export const messageSchema = z.object({
     .object({ label: z.string(), action: z.literal('add_allowed_dir'), payload: z.object({ path: z.string() }) })
     .optional(),
   fromLate: z.boolean().optional(),
+  hasExtraContext: z.boolean().optional().describe('The model was sent more with it than is shown.'),
   deviceOutput: z.string().optional().describe('What Late sent with the message. For the owner only.'),
   reasoning: z.string().optional(),
   attempt: z.number().optional().describe('Rises when the reply starts over after a crash.'),

@@ -47,7 +47,9 @@ try {
 /** All that is fetched until the page has been idle for a second. */
 async function firstScreen(page: Page) {
   const scripts: Promise<Buffer>[] = [];
-  page.on('response', (response) => void (response.url().endsWith('.js') && scripts.push(response.body())));
+  page.on('response', (response) => {
+    if (response.url().endsWith('.js')) scripts.push(response.body());
+  });
   await page.goto(`${stack.origin}/?token=${stack.token}`);
   await page.getByText('What are we working on?').waitFor();
   await sleep(1000);

@@ -1,6 +1,5 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { AxeBuilder } from '@axe-core/playwright';
 import { afterAll, beforeAll, beforeEach, expect, test } from '@jest/globals';
 import type { Browser, Page } from 'playwright-core';
 import { eventually } from '../support/eventually.ts';
@@ -8,12 +7,10 @@ import { callTools, writeFiles } from '../support/files.ts';
 import { useProject } from '../support/project.ts';
 import { useScriptedStack } from '../support/scripted-stack.ts';
 import { scratchFolder, Stack } from '../support/stack.ts';
-import { launchBrowser, openGui, openSettings, say } from './support/browser.ts';
+import { expectAccessible, launchBrowser, openGui, openSettings, say } from './support/browser.ts';
 import { describeWith } from './support/describe-with.ts';
 import { startLlamaServer } from './support/engines.ts';
 import { writeToolCallingModel } from './support/tool-calling-model.ts';
-
-const violations = async (page: Page) => (await new AxeBuilder({ page }).analyze()).violations;
 
 describeWith(['llama-server', 'chromium'], 'a real model that calls tools', () => {
   test('asks for a change, which is shown, written at Approve, and undone', async () => {
@@ -40,7 +37,7 @@ describeWith(['llama-server', 'chromium'], 'a real model that calls tools', () =
     expect(await diff.locator('.added code').innerText()).toBe('export const port = 8080;');
     expect(await diff.locator('.removed .hljs-number').innerText()).toBe('80');
     expect([onDisk(), await page.title()]).toEqual([before, expect.stringMatching(/^\(1\) /)]);
-    expect(await violations(page)).toEqual([]);
+    await expectAccessible(page);
 
     await page.getByRole('button', { name: 'Approve' }).click();
     await page.getByText('Applied to server.ts.').waitFor();
@@ -66,7 +63,7 @@ describeWith(['chromium'], 'approvals in the GUI', () => {
     await project.propose(write('a.txt', '<img src=x onerror=alert(1)>\u202Eone\n'));
     await page.getByRole('link', { name: 'Approvals 1' }).click();
     await page.getByText('<img src=x onerror=alert(1)><U+202E>one').waitFor();
-    expect(await violations(page)).toEqual([]);
+    await expectAccessible(page);
 
     world.model.willReply(callTools(write('a.txt', 'two\n'), write('b.txt', 'bee\n')));
     await page.getByRole('button', { name: 'Reject…' }).click();
@@ -103,7 +100,7 @@ describeWith(['chromium'], 'approvals in the GUI', () => {
     await page.getByRole('button', { name: 'Browse' }).click();
     await page.getByRole('button', { name: 'other' }).click();
     await page.getByText('There are no folders inside.').waitFor();
-    expect(await violations(page)).toEqual([]);
+    await expectAccessible(page);
     await page.getByRole('button', { name: 'Grant' }).click();
     await page.getByRole('button', { name: `Remove ${other}` }).click();
     await page.getByRole('listitem').filter({ hasText: other }).waitFor({ state: 'detached' });

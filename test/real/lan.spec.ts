@@ -1,11 +1,10 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { AxeBuilder } from '@axe-core/playwright';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { eventually } from '../support/eventually.ts';
 import { repository, Stack } from '../support/stack.ts';
-import { finishedReply, openGui, openSettings, say } from './support/browser.ts';
+import { expectAccessible, finishedReply, openGui, openSettings, say } from './support/browser.ts';
 import { describeWith } from './support/describe-with.ts';
 import { toolPath } from './support/find-tool.ts';
 import { Computer } from './support/network.ts';
@@ -61,7 +60,7 @@ describeWith(['root', 'ip', 'ss', 'nsenter', 'llama-server', 'chromium'], 'from 
 
       expect(await late(`${origin}/mcp`)).toContain('10.77.0.2 waits to be admitted');
       await page.getByText('Admit 10.77.0.2 as a guest').waitFor();
-      expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
+      await expectAccessible(page);
 
       await page.getByRole('button', { name: 'Approve' }).click();
       const dismiss = page.getByRole('button', { name: 'Dismiss 10.77.0.2' });

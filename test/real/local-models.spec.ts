@@ -1,6 +1,5 @@
 import { readdirSync, readFileSync, readlinkSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { AxeBuilder } from '@axe-core/playwright';
 import { afterAll, afterEach, beforeAll, expect, test } from '@jest/globals';
 import { measuredMiB } from '@orchestrator/engine-manager/fit';
 import { stringify } from 'yaml';
@@ -9,7 +8,7 @@ import { ScriptedHub } from '../support/scripted-hub.ts';
 import { scratchFolder, Stack } from '../support/stack.ts';
 import { reaches } from '../support/workstation.ts';
 import { importOllamaImage } from './support/base-image.ts';
-import { finishedReply, launchBrowser, openGui, say } from './support/browser.ts';
+import { expectAccessible, finishedReply, launchBrowser, openGui, say } from './support/browser.ts';
 import { describeWith } from './support/describe-with.ts';
 import { startDockerEngine } from './support/docker-engine.ts';
 import { startOllama } from './support/engines.ts';
@@ -76,7 +75,7 @@ describeWith(['llama-server', 'chromium'], 'the Local models page', () => {
       .getByText(/^\+\d+ MiB/)
       .waitFor();
     await page.getByText(/vLLM needs/).waitFor();
-    expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
+    await expectAccessible(page);
 
     await page.getByRole('button', { name: 'Download and start on llama-server' }).click();
 

@@ -1,13 +1,12 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { AxeBuilder } from '@axe-core/playwright';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import type { Browser, Page } from 'playwright-core';
 import { eventually } from '../support/eventually.ts';
 import { useProject } from '../support/project.ts';
 import { useScriptedStack } from '../support/scripted-stack.ts';
 import { calculator, says, scriptedTeam } from '../support/scripted-team.ts';
-import { launchBrowser, openGui } from './support/browser.ts';
+import { expectAccessible, launchBrowser, openGui } from './support/browser.ts';
 import { describeWith } from './support/describe-with.ts';
 
 describeWith(['chromium', 'bwrap'], 'the Runs page', () => {
@@ -27,7 +26,6 @@ describeWith(['chromium', 'bwrap'], 'the Runs page', () => {
   const press = (page: Page, name: string | RegExp) => page.getByRole('button', { name, exact: true }).click();
   const card = (page: Page, words: RegExp) =>
     page.getByRole('group', { name: 'Tasks' }).getByRole('button', { name: words });
-  const violations = async (page: Page) => (await new AxeBuilder({ page }).analyze()).violations;
 
   test('has a team build a project, past a rejected review and a failing test, for one Approve', async () => {
     world.model.respond = scriptedTeam(calculator);
@@ -38,7 +36,7 @@ describeWith(['chromium', 'bwrap'], 'the Runs page', () => {
       buffer: Buffer.from('\uFEFF# Calculator\r\nAdd and multiply.', 'utf16le'),
     });
     await page.getByLabel('Test command').fill('node check.mjs');
-    expect(await violations(page)).toEqual([]);
+    await expectAccessible(page);
     await press(page, 'Start');
     await page.getByText('3 of 3 tasks finished. The tests pass (node check.mjs).').waitFor();
 
@@ -58,7 +56,7 @@ describeWith(['chromium', 'bwrap'], 'the Runs page', () => {
     await page.getByText('run_command node check.mjs failed').waitFor();
     const [download] = await Promise.all([page.waitForEvent('download'), press(page, 'Export JSON Lines')]);
     expect(readFileSync(await download.path(), 'utf8')).toContain('"status":"finished"');
-    expect(await violations(page)).toEqual([]);
+    await expectAccessible(page);
 
     await page.getByRole('group', { name: 'Diff of src/mul.mjs' }).getByText('return a * b').waitFor();
     await press(page, 'Approve');

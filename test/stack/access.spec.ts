@@ -114,10 +114,12 @@ describe('with guests off', () => {
     await configure();
     writeFileSync(
       join(world.stack.home, '.env'),
-      'AGENT_ORCHESTRATOR_MCP_AUTH=ldap\nAGENT_ORCHESTRATOR_LDAP_URL=ldap://127.0.0.1:1\n',
+      'AGENT_ORCHESTRATOR_MCP_AUTH=ldap\nAGENT_ORCHESTRATOR_LDAP_URL=ldap://127.0.0.1:1\nAGENT_ORCHESTRATOR_LDAP_ALLOWED_GROUPS=#admins\n',
     );
     await eventually(async () =>
-      expect((await world.stack.call('get_access', {})).problems.join()).toContain('must be an ldaps://'),
+      expect((await world.stack.call('get_access', {})).problems.join()).toMatch(
+        /must be an ldaps:.*ALLOWED_GROUPS is empty/,
+      ),
     );
     expect((await visitor().tool('chat_list')).status).toBe(403);
     rmSync(join(world.stack.home, '.env'));

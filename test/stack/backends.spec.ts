@@ -158,3 +158,32 @@ test('a guest can do none of it', async () => {
   await expect(guest.call('add_backend', { preset: 'claude-code' })).rejects.toThrow();
   await expect(guest.call('list_backends', {})).rejects.toThrow();
 });
+
+test('nor to a webhook that names it', async () => {
+  const a = `{ type: openai, model: m, baseUrl: "${world.model.baseUrl}", apiKeyEnv: MY_KEY }`;
+  const hook = `{ type: http, url: "${elsewhere.baseUrl}", headers: { Authorization: "Bearer \${MY_KEY}" } }`;
+  await startFrom(`backends:\n  a: ${a}\n  hook: ${hook}\n`, 'MY_KEY=old');
+  await world.stack.call('update_backend', { id: 'a', key });
+  expect(secrets()).toBe(`BACKEND_A_API_KEY=${key}\n`);
+});
+
+test('an edit does not spread through an anchor, and inherited trust stays behind', async () => {
+  const text = `backends:\n  a: &base\n    type: openai\n    model: m\n    local: true\n    baseUrl: ${world.model.baseUrl}\n  b:\n    <<: *base\n    baseUrl: ${elsewhere.baseUrl}\n`;
+  await startFrom(text);
+  await expect(world.stack.call('update_backend', { id: 'a', key })).rejects.toThrow('would also change b');
+  expect([config(), secrets()]).toEqual([text, '']);
+  expect(await world.stack.call('update_backend', { id: 'b', base_url: 'http://elsewhere.invalid' })).toMatchObject({
+    local: false,
+  });
+});
+
+test('a config that is not in UTF-8 is not rewritten', async () => {
+  const bytes = Buffer.from(
+    '# Büro\nbackends:\n  a: { type: openai, model: m, baseUrl: "http://elsewhere.invalid" }\n',
+    'latin1',
+  );
+  world.stack.writeConfig(bytes);
+  await world.stack.call('reload_env', {});
+  await expect(world.stack.call('remove_backend', { id: 'a' })).rejects.toThrow('not in UTF-8');
+  expect(readFileSync(join(world.stack.home, 'agents.config.yaml'))).toEqual(bytes);
+});

@@ -112,3 +112,10 @@ test('a command whose end was lost in a crash is put to the user again, not repe
   ]);
   expect(project.read('count')).toBe('ran\n');
 });
+
+test('editing a message withdraws the command that its reply waits to run', async () => {
+  const { id: thread_id, pendingApproval } = await project.ask(run('ls'));
+  const edited = await world.stack.call('chat_send', { message: 'Never mind', thread_id, after_turn: 0 });
+  expect(edited).toMatchObject({ approvalRequired: false, busy: false });
+  await expect(project.approve(pendingApproval!.id, { confirm_unsandboxed: true })).rejects.toThrow('withdrawn');
+});

@@ -174,3 +174,15 @@ test('the command line adds, changes, tests and removes a backend, and checks an
   await stack.run('config', 'save', copy);
   expect((await stack.run('config')).output).toBe(box());
 });
+
+test('addresses, paths and placeholders are not taken for keys', async () => {
+  const text = `# Get an API key: https://example.com/keys\n# GROQ_API_KEY=your-key-here\n# primary_key: customer_id\n# SSH_KEY: /home/me/.ssh/id_ed25519\n${box()}`;
+  expect((await world.stack.call('check_config', { text })).findings).toEqual([]);
+});
+
+test("a variable's value is not shown while the config has an error elsewhere", async () => {
+  const specialists = 'specialists:\n  clerk: { description: "${BOX_KEY}" }\n';
+  await startFrom(box() + specialists);
+  await startFrom(box('    maxTokens: many\n') + specialists);
+  expect(JSON.stringify(await world.stack.call('list_definitions', {}))).toContain('${BOX_KEY}');
+});

@@ -32,9 +32,11 @@ export function readSettingsFile(path: string): string | undefined {
 }
 
 /** Names are read as capitals, the only form in which the config can refer to them. */
-export function readEnvFile(path: string): Record<string, string> {
+export function readEnvFile(path: string, { withEmpty = false } = {}): Record<string, string> {
   const entries = Object.entries(parse(readSettingsFile(path) ?? ''));
-  return Object.fromEntries(entries.filter(([, value]) => value).map(([name, value]) => [name.toUpperCase(), value]));
+  return Object.fromEntries(
+    entries.filter(([, value]) => withEmpty || value).map(([name, value]) => [name.toUpperCase(), value]),
+  );
 }
 
 export function writePrivateFile(path: string, content: string): void {
@@ -43,6 +45,12 @@ export function writePrivateFile(path: string, content: string): void {
 
 /** Keeps the file's mode and its kind of line ending. */
 export function writeSettingsFile(path: string, text: string): void {
+  if (text.includes('\uFFFD') && readSettingsFile(path)?.includes('\uFFFD'))
+    throw new OrchestratorError(
+      'conflict',
+      `${basename(path)} is not in UTF-8, so saving would damage its accented letters.`,
+      'Save it as UTF-8 in an editor first.',
+    );
   try {
     const usesCrlf = existsSync(path) && readFileSync(path).includes('\r');
     writeFileAtomic.sync(path, usesCrlf ? text.replaceAll('\n', '\r\n') : text);

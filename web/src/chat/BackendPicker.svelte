@@ -1,7 +1,7 @@
 <script lang="ts">
   import ChevronDown from '@lucide/svelte/icons/chevron-down';
   import { catalog } from '../state/catalog.svelte.ts';
-  import { chat } from '../state/chat.svelte.ts';
+  import { chat, type Choice } from '../state/chat.svelte.ts';
   import ModelMenu from './ModelMenu.svelte';
   import { chosenAmong, optionsFor } from './picker-options.ts';
 
@@ -10,7 +10,7 @@
   );
 </script>
 
-<ModelMenu class="button quiet shrinks" label="Backend: {label}" onPick={(choice) => chat.pick(choice)}>
+<ModelMenu class="button quiet shrinks" label="Backend: {label}" onPick={(choice: Choice) => chat.pick(choice)}>
   <span class="truncate">{label}</span>
   <ChevronDown size={15} />
 </ModelMenu>

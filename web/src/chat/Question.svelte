@@ -66,7 +66,7 @@
       dir="auto"
       aria-label="Your edit"
       {onkeydown}
-      {@attach (field) => field.focus()}></textarea>
+      {@attach (field: HTMLElement) => field.focus()}></textarea>
     <div class="actions">
       <button class="button small" onclick={close}>Cancel</button>
       <button class="button small primary" disabled={!edited.trim()} onclick={resend}>Send again</button>

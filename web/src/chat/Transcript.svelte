@@ -2,6 +2,7 @@
   import ArrowDown from '@lucide/svelte/icons/arrow-down';
   import { parentOf, type Thread } from '@orchestrator/proto';
   import { tick, untrack } from 'svelte';
+  import ApprovalCard from '../approvals/ApprovalCard.svelte';
   import { approvals, whileCurrent } from '../state/approvals.svelte.ts';
   import { chat } from '../state/chat.svelte.ts';
   import Turn from './Turn.svelte';
@@ -30,6 +31,15 @@
   const hasApprovals = $derived(thread.messages.some(({ approvalId }) => approvalId));
   const cards = whileCurrent(() =>
     hasApprovals ? approvals.list({ status: 'all', thread_id: threadId, limit: 1000 }) : undefined,
+  );
+
+  const waitingElsewhere = $derived(
+    cards.items?.filter(
+      ({ id, status }) =>
+        status === 'pending' &&
+        thread.messages.some(({ approvalId }) => approvalId === id) &&
+        !turns.some(({ messages }) => messages.some(({ approvalId }) => approvalId === id)),
+    ) ?? [],
   );
 
   /** Scrolling up ends following, and reaching the end resumes it. */
@@ -97,6 +107,10 @@
         <Turn {turn} {isLast} cards={cards.items ?? []} />
       </div>
     {/each}
+    {#each waitingElsewhere as approval (approval.id)}<div class="turn">
+        <p class="small muted">From a turn that is not shown:</p>
+        <ApprovalCard {approval} />
+      </div>{/each}
   </div>
   {#if !following && contentHeight > viewportHeight}
     <div class="jump">

@@ -96,7 +96,7 @@
             aria-selected={entry === selected}
             onpointermove={() => (position = entries.indexOf(entry))}
             onclick={() => choose(entry)}
-            {@attach (option) => {
+            {@attach (option: HTMLElement) => {
               if (entry === selected) option.scrollIntoView({ block: 'nearest' });
             }}
           >

@@ -7,9 +7,9 @@
   let done = $state.raw({ code: '', language: '', spans: [] as Span[] });
   let working = $state(false);
   // While it grows, the part that is coloured stays so and the rest follows plain.
-  const spans = $derived(
+  const spans: Span[] = $derived(
     code.startsWith(done.code) ? [...done.spans, { text: code.slice(done.code.length) }] : [{ text: code }],
-  ) as Span[];
+  );
 
   $effect(() => {
     if (working || (done.code === code && done.language === language)) return;

@@ -38,7 +38,7 @@
     {const blocks = $derived(reader.read(drawn, streaming))}
     {const skipped = $derived(inPane && streaming ? Math.max(0, blocks.length - blocksPerFrame) : 0)}
     <Tokens tokens={blocks.slice(skipped, skipped + reach)} {skipped} />
-    {#if skipped + reach < blocks.length}<p {@attach (end) => reachFurther(end, reach)}>&hellip;</p>{/if}
+    {#if skipped + reach < blocks.length}<p {@attach (end: HTMLElement) => reachFurther(end, reach)}>&hellip;</p>{/if}
     {#if shown.length > longestDrawn}<p class="plain">{shown.slice(longestDrawn)}</p>{/if}
     {#snippet failed()}<p class="plain">{text}</p>{/snippet}
   </svelte:boundary>

@@ -19,6 +19,7 @@ import { Attempts } from './attempts.svelte.ts';
 import { catalog } from './catalog.svelte.ts';
 import { drafts } from './drafts.svelte.ts';
 import { followEvents } from './follow-events.ts';
+import { startsLocal } from './preferences.svelte.ts';
 import { route } from './route.svelte.ts';
 import { session } from './session.svelte.ts';
 
@@ -51,8 +52,7 @@ class Chat {
   /** The user's pick among a turn's versions. It holds until the thread gets another turn. */
   private version = $state.raw<{ turn: number; lastRunId: string | undefined }>();
   private sentRunId: string | undefined;
-  /** The switch of a chat that has no message yet. */
-  startsLocal = $state(false);
+
   /** The turn whose message is being edited. */
   editing = $state<number>();
   /** A turn that a search has found, until it is shown. */
@@ -115,9 +115,9 @@ class Chat {
     return lastRunId === this.sentRunId;
   }
 
-  /** Late's messages came with rules and a terminal, and a team's with a plan, which a chat would not have. */
-  canAskAgain({ fromLate }: Message): boolean {
-    return !fromLate && this.thread?.isChat === true;
+  /** Other programs' messages and a team's came with more than the page has. */
+  canAskAgain({ fromLate, hasExtraContext }: Message): boolean {
+    return !fromLate && !hasExtraContext && this.thread?.isChat === true;
   }
 
   /** Makes another version of a turn, with the same attachments. */
@@ -163,7 +163,7 @@ class Chat {
       wait: false,
       cwd: this.cwd,
       after_turn: afterTurn ?? (this.shownVersion === undefined ? undefined : this.conversation.at(-1)?.turn),
-      local_only: threadId === undefined && this.startsLocal,
+      local_only: threadId === undefined && startsLocal.value === 'on',
       ...this.choice,
     };
     const sent = this.attempts.run(async () => {

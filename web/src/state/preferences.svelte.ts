@@ -26,3 +26,5 @@ class Preference<Option extends string> {
 
 export const theme = new Preference('orchestrator.gui.theme', ['system', 'light', 'dark']);
 export const liveSpeed = new Preference('orchestrator.gui.liveSpeed', ['off', 'on']);
+/** Of a chat that has no message yet. It outlasts a reload, as that chat's draft does. */
+export const startsLocal = new Preference('orchestrator.gui.startsLocal', ['off', 'on']);

@@ -45,8 +45,8 @@ export function addRunCommands(program: Command, setup: () => Setup): void {
     .argument('[message...]', 'by default, standard input')
     .option('--pin <who>', 'auto, single, debate, local, cloud, or a backend or specialist')
     .option('--thread <id>', 'go on in this thread, or in that of this run')
-    .option('--attach <file>', 'a text file or an image; give it again for more', (file, files: string[] = []) => [
-      ...files,
+    .option('--attach <file>', 'a text file or an image; give it again for more', (file: string, files?: string[]) => [
+      ...(files ?? []),
       file,
     ])
     .option('--local-only', 'keep the thread to local models, for good')

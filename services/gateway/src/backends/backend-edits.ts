@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { Bus } from '@orchestrator/common';
 import {
@@ -44,7 +45,7 @@ export class BackendEdits {
     const moved = baseUrl !== undefined && originOf({ baseUrl }) !== originOf(before);
     const after = moved ? this.settings.settingsOfNew(id, { type, baseUrl, model: 'unknown' }) : before;
     refuseForeignKey(key, after);
-    const keyName = key ? keyNameFor(after, backends, this.settings.variables()) : undefined;
+    const keyName = key ? keyNameFor(after, backends, this.settings) : undefined;
     const fields = {
       ...(model && { model }),
       ...(nickname !== undefined && { nickname: nickname || undefined }),
@@ -55,7 +56,14 @@ export class BackendEdits {
       ...(hasAddress(type) && keyFields(backend, change, keyName, moved)),
     };
     this.settings.saveConfig((text) => {
-      const edited = withEntry(discovered ? withDiscovered(text, listed) : text, 'backends', id, fields);
+      const start = discovered ? withDiscovered(text, listed) : text;
+      let edited = withEntry(start, 'backends', id, fields);
+      const entry: Record<string, unknown> = { ...this.settings.parse(edited).config?.backends[id] };
+      // What it inherits from an anchor cannot be taken out, only overruled.
+      const inherited = Object.entries(fields).filter(([name, value]) => value === undefined && entry[name] === true);
+      if (inherited.length > 0)
+        edited = withEntry(edited, 'backends', id, Object.fromEntries(inherited.map(([name]) => [name, false])));
+      this.refuseSpill(start, edited, id);
       this.refuseKeyMoves(edited, change.send_key ? id : undefined, after);
       return edited;
     });
@@ -88,7 +96,20 @@ export class BackendEdits {
     return this.listing.one(id);
   }
 
-  /** Judged on the edited config, since an anchor can hand the new address to other backends. */
+  private refuseSpill(text: string, edited: string, id: string): void {
+    const [before, after] = [text, edited].map((one) => this.settings.parse(one).config?.backends);
+    const heir =
+      before &&
+      after &&
+      Object.keys(before).find((other) => other !== id && !isDeepStrictEqual(before[other], after[other]));
+    if (heir)
+      throw new OrchestratorError(
+        'conflict',
+        `That would also change ${heir}, which takes settings from ${id} through an anchor.`,
+        'Make this change in the config itself.',
+      );
+  }
+
   private refuseKeyMoves(edited: string, allowed: string | undefined, { type }: BackendSettings): void {
     if (!hasAddress(type)) return;
     const after = this.settings.parse(edited).config;

@@ -32,8 +32,9 @@ export class BackendKeys {
     this.settings.saveSecret([name, ...(aliasesOf(name)[0] === name ? aliasesOf(name) : [])], key);
   }
 
-  /** Takes a key out, unless that backend has stopped reading it and another still does. */
+  /** Takes a key out, unless something else still reads it. */
   withdraw(name: string, from: string): void {
+    if (this.settings.refersTo(name)) return;
     const readers = this.settings.shares.router.backends.filter(({ secretNames }) => secretNames.includes(name));
     if (readers.length === 0 || readers.some(({ id }) => id === from)) this.save(name, '');
   }

@@ -1,5 +1,5 @@
-import type { Environment } from '@orchestrator/common';
 import type { BackendSettings } from '@orchestrator/proto';
+import type { Settings } from '../settings/settings.ts';
 
 const ownPrefix = 'BACKEND_';
 
@@ -13,12 +13,13 @@ export function isOwnKeyName(name: string): boolean {
 }
 
 /** Where to save a key for `backend`, so that it reaches no other host and a new backend replaces no other's key. */
-export function keyNameFor(backend: BackendSettings, configured: BackendSettings[], variables: Environment): string {
+export function keyNameFor(backend: BackendSettings, configured: BackendSettings[], settings: Settings): string {
   const [usual] = backend.secretNames;
   if (usual && backend.type === 'cursor') return usual;
   const readersOf = (name: string): BackendSettings[] =>
     configured.filter(({ secretNames }) => secretNames.includes(name));
-  if (usual) {
+  // A webhook or a tool server may read it too.
+  if (usual && !settings.refersTo(usual)) {
     const readers = readersOf(usual);
     const isItsOwn = readers.some(({ id }) => id === backend.id);
     const staysWithHost = readers.every((reader) => originOf(reader) === originOf(backend));
@@ -27,6 +28,6 @@ export function keyNameFor(backend: BackendSettings, configured: BackendSettings
   const stem = ownPrefix + backend.id.toUpperCase().replaceAll(/[^A-Z0-9]+/g, '_');
   for (let count = 1; ; count++) {
     const name = `${stem}${count > 1 ? `_${String(count)}` : ''}_API_KEY`;
-    if (!variables[name] && readersOf(name).length === 0) return name;
+    if (!settings.variables()[name] && readersOf(name).length === 0 && !settings.refersTo(name)) return name;
   }
 }

@@ -67,7 +67,7 @@ export class NewBackends {
     }
 
     const id = this.freeId(wish, listed);
-    const name = key && keyNameFor({ ...draft, id }, this.settings.shares.router.backends, this.settings.variables());
+    const name = key && keyNameFor({ ...draft, id }, this.settings.shares.router.backends, this.settings);
     const apiKeyEnv = hasAddress(preset.type) ? name : undefined;
     this.settings.saveConfig((text) =>
       withEntry(withDiscovered(text, listed), 'backends', id, { ...entry, model, apiKeyEnv }),

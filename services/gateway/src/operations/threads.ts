@@ -33,6 +33,8 @@ export class Threads {
   ) {}
 
   async send(input: Input<Operations['chat_send']>, call: Call): Promise<Thread> {
+    if (input.thread_id && input.after_turn !== undefined)
+      await this.endWaitsAfter(input.thread_id, input.after_turn, call);
     return this.approvals.onThread(
       await sendMessage(this.bus, this.hub, { ...input, captures: this.captures.namedIn(input.message) }, call),
     );
@@ -68,6 +70,17 @@ export class Threads {
     return (await this.approvals.withdraw({ runId: run.id }, caller, holdsUpStep))
       ? { ...run, status: 'cancelled' }
       : run;
+  }
+
+  /** A command must not wait for Approve on behalf of a message that has been taken back. */
+  private async endWaitsAfter(thread_id: string, turn: number, call: Call): Promise<void> {
+    const waits = (await this.store.find({ threadId: thread_id, status: 'pending' })).filter(({ action }) =>
+      holdsUpStep(action),
+    );
+    const { messages = [] } = waits.length > 0 ? await this.get({ thread_id }, call) : {};
+    for (const { runId } of waits)
+      if (runId && messages.some((message) => message.runId === runId && message.turn > turn))
+        await this.cancel({ run_id: runId }, call);
   }
 
   async approve(

@@ -138,7 +138,10 @@ function slipsIn(variables: Environment, method: 'ldap' | 'radius', allowed: str
   const known = knownNames[method].map((name) => prefix + family + name);
   const list = prefix + family + knownNames[method][0];
   const strays = Object.keys(variables).filter(
-    (name) => (name.startsWith(prefix + family) || name.startsWith(`${family}ALLOW`)) && !known.includes(name),
+    (name) =>
+      (name.startsWith(prefix + family) || name.startsWith(`${family}ALLOW`)) &&
+      variables[name] &&
+      !known.includes(name),
   );
   return {
     ...Object.fromEntries(

@@ -108,13 +108,18 @@ export class DefinitionEdits {
   /** With `${NAME}` unexpanded, so that saving a setting does not write a variable's value into the file. */
   private asWritten(): Config {
     const inForce = this.settings.config ?? configSchema.parse({});
-    if (this.settings.status.errors.length > 0) return inForce;
-    const { value } = new YamlSource('', this.settings.configText());
+    const { value, errors } = new YamlSource('', this.settings.configText());
     const sections = Object.entries(isMapping(value) ? value : {}).filter(([key]) =>
       ['specialists', 'workflows'].includes(foldName(key)),
     );
-    const { specialists, workflows } = configSchema.safeParse(Object.fromEntries(sections)).data ?? inForce;
-    return { ...inForce, specialists, workflows };
+    const written = errors.length === 0 && configSchema.safeParse(Object.fromEntries(sections)).data;
+    if (!written)
+      throw new OrchestratorError(
+        'conflict',
+        "The config's specialists and workflows cannot be read as they are written.",
+        'Mend or edit them under Config.',
+      );
+    return { ...inForce, specialists: written.specialists, workflows: written.workflows };
   }
 }
 

@@ -32,8 +32,9 @@ export function withoutEntries(text: string, name: Section, ids: string[]): stri
     for (const { key } of section.items.filter((item) => ids.includes(String(item.key)))) {
       const at = section.items.findIndex((item) => item.key === key);
       section.items.splice(at, 1);
-      // Comments that a blank line sets apart from the entry are not about it.
-      const apart = isNode(key) ? /^.*\n(?=\n|$)/s.exec(key.commentBefore ?? '')?.[0] : undefined;
+      // Comments that a blank line sets apart from the entry are not about it, nor is an entry that is commented out.
+      const comment = (isNode(key) && key.commentBefore) || '';
+      const apart = /^[^]*(?:\n(?=\n|$)|[\w-]:(?:\n {2,}.*)+)/.exec(comment)?.[0];
       const next = section.items[at]?.key;
       if (apart && isNode(next)) next.commentBefore = [apart, next.commentBefore].filter(Boolean).join('\n');
       else if (apart) section.comment = [apart.trimEnd(), section.comment].filter(Boolean).join('\n');

@@ -21,12 +21,15 @@ const patterns = [
   new RegExp(String.raw`--(?:[a-z-]{0,30})${secretName}["']?(?:, *|\n *- +| +)["']?([^\s"',\]-][^\s"',\]]{7,})`, 'dgi'),
   /:\/\/[^\s/:@]{1,100}:([^\s/@]+)@/dg,
 ];
+/** An address, the path of a file, a placeholder, or the name of a column. */
+const harmless = /^(https?:\/\/[^?@]*|(~|\.\.?)?(\/[\w.-]+)+\/[\w-]*[._][\w.-]*|your[a-z_-]*|<.*>|[a-z]+_id)$/;
 /** A shorter value could be an ordinary word. */
 const shortestSought = 12;
 
 /** Where a config's text holds a key itself, and not the name of a variable. In order, and without overlap. */
 export function findKeys(text: string, variables: Environment): FoundKey[] {
-  const found = [...byPattern(text), ...bySetting(text), ...byValue(text, variables)]
+  const isKeyLike = ({ start, end }: FoundKey): boolean => !harmless.test(text.slice(start, end));
+  const found = [...[...byPattern(text), ...bySetting(text)].filter(isKeyLike), ...byValue(text, variables)]
     .filter(({ start, end }) => !text.slice(start, end + 1).includes('${') && !isStandIn(text.slice(start, end)))
     .sort((a, b) => a.start - b.start);
   const merged: FoundKey[] = [];

@@ -11,6 +11,12 @@ export function readVariables({ envFile, secretsFile }: Layout, shell: Environme
   return { ...readEnvFile(envFile), ...Object.fromEntries(fromShell), ...readEnvFile(secretsFile) };
 }
 
+/** Every name in the files, with no value. One that was left empty is otherwise as good as unset. */
+export function blankVariables({ envFile, secretsFile }: Layout): Environment {
+  const names = [envFile, secretsFile].flatMap((file) => Object.keys(readEnvFile(file, { withEmpty: true })));
+  return Object.fromEntries(names.map((name) => [name, '']));
+}
+
 /** Having no config is normal, unless one was asked for by name. */
 export function readConfig({ configFile }: Layout, variables: Environment): ParsedConfig {
   const text = readSettingsFile(configFile);

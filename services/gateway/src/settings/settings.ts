@@ -22,7 +22,7 @@ import { GatewayOptions } from '../gateway-options.ts';
 import { type AccessSettings, accessSettingsOf, allShut } from './access-settings.ts';
 import { hubSettings } from './hub-settings.ts';
 import { parseConfig, type ParsedConfig } from './parse-config.ts';
-import { readAllowlist, readConfig, readVariables } from './settings-files.ts';
+import { blankVariables, readAllowlist, readConfig, readVariables } from './settings-files.ts';
 import { settingsFor, sharesOf } from './shares.ts';
 
 /** Polling sees a file through renames, bind mounts and network drives, where change events go missing. */
@@ -66,6 +66,10 @@ export class Settings implements OnApplicationBootstrap, OnModuleDestroy {
 
   configText(): string {
     return readSettingsFile(this.context.layout.configFile) ?? '';
+  }
+
+  refersTo(variable: string): boolean {
+    return this.configText().includes(`\${${variable}}`);
   }
 
   parse(text: string): ParsedConfig {
@@ -135,7 +139,12 @@ export class Settings implements OnApplicationBootstrap, OnModuleDestroy {
       const { config, errors, warnings } = readConfig(layout, variables);
       Object.assign(status, { errors, warnings });
       this.config = config ?? this.config;
-      this.access = accessSettingsOf(this.config, variables, layout.homeDir, this.options.doors.mcpOnly);
+      this.access = accessSettingsOf(
+        this.config,
+        { ...blankVariables(layout), ...variables },
+        layout.homeDir,
+        this.options.doors.mcpOnly,
+      );
       status.errors.push(...this.access.problems);
       if (this.config) this.shares = sharesOf(this.config, variables, readAllowlist(layout, status.warnings));
     } catch (cause) {

@@ -29,7 +29,10 @@ export async function imagesFor(
   unstored: { id: string; data: Uint8Array }[] = [],
 ): Promise<Images> {
   const wanted = [
-    ...history.map(({ turn, attachments }) => ({ turn, files: JSON.parse(attachments ?? '[]') as Attachment[] })),
+    // A turn with no answer is left out of the prompt.
+    ...history
+      .filter(({ answer, decisions }) => answer || decisions)
+      .map(({ turn, attachments }) => ({ turn, files: JSON.parse(attachments ?? '[]') as Attachment[] })),
     { turn: run.turn, files: (run.plan as unknown as Plan).attachments ?? [] },
   ]
     .flatMap(({ turn, files }) => files.filter(isImage).map((file) => ({ ...file, turn })))

@@ -187,7 +187,7 @@ function teams(minTasks: number, maxTasks: number) {
         ...{ strategy: 'team', kind: 'team', title: 'Work', parts: ['Work'], gitTrail: false, ...settings },
         ...{ planner: 'planner', coders: [{ id: 'coder', description: '' }], reviewer: 'reviewer' },
         cast: Object.fromEntries(['planner', 'coder', 'reviewer'].map((part) => [part, chain(part, onDemand)])),
-      } satisfies TeamPlan as TeamPlan,
+      } satisfies TeamPlan,
     }));
 }
 

@@ -114,12 +114,14 @@ export class StepSpeaker {
         ({ messages }) => this.call({ ...request, messages }),
         () => !live.turnHasBegun,
       );
-    const { prompt, completion } = await askShowing(claimed.images).catch((error: unknown) => {
-      // An image of an earlier turn must not bar a model that reads only text from the rest of the chat.
-      if (!refusesImages(error) || claimed.images.size === 0 || claimed.images.has(run.turn)) throw error;
-      this.findings.note = 'This model takes no images, so it did not see the earlier ones.';
-      return askShowing();
-    });
+    const { prompt, completion } = await askShowing(step.phase === 'single' ? claimed.images : undefined).catch(
+      (error: unknown) => {
+        // An image of an earlier turn must not bar a model that reads only text from the rest of the chat.
+        if (!refusesImages(error) || claimed.images.size === 0 || claimed.images.has(run.turn)) throw error;
+        this.findings.note = 'This model takes no images, so it did not see the earlier ones.';
+        return askShowing();
+      },
+    );
     const { firstTokenAt, promptTokens, completionTokens = 0, contextTokens = null } = completion;
     this.findings.contextUsed = promptTokens ? promptTokens + completionTokens : null;
     this.findings.contextTokens = contextTokens;
@@ -166,8 +168,9 @@ export class StepSpeaker {
     const { step, claimed, workspace, resume } = this.setting;
     const { repository, blind } = this.plan;
     const last = claimed.history.at(-1);
-    // An agent knows the thread only if it gave the last answer itself.
-    const follows = step.phase === 'single' && last?.backend === step.backend && !blind;
+    // An agent knows the thread only if it gave the last answer itself, and would remember a branch that was left.
+    const follows =
+      step.phase === 'single' && last?.backend === step.backend && !blind && claimed.run.afterTurn === null;
     return {
       agentId: this.findings.agentId ?? step.agentId ?? (follows ? last.agentId : null),
       workspace,

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { randomUUID } from 'node:crypto';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { type Attachment, isImage, OrchestratorError, type Upload } from '@orchestrator/proto';
@@ -15,7 +16,8 @@ export async function readUpload({ name, data: encoded }: Upload): Promise<Attac
   const data = Buffer.from(encoded, 'base64');
   const file = { id: randomUUID(), name, bytes: data.length, data };
   const text = legacyHookDecode(data, 'utf-8');
-  if (!/[\0\uFFFD]/.test(text) && !text.startsWith('%PDF-')) return { ...file, mediaType: 'text/plain', text };
+  if ((isUtf8(data) || !text.includes('\uFFFD')) && !text.includes('\0') && !text.startsWith('%PDF-'))
+    return { ...file, mediaType: 'text/plain', text };
   const { mime = '', ext } = (await (await import('file-type')).fileTypeFromBuffer(data)) ?? {};
   if (imageTypes.includes(mime)) return { ...file, mediaType: mime };
   throw new OrchestratorError(

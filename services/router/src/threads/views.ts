@@ -50,6 +50,7 @@ export function userMessage(run: Run): Message {
     status: 'finished',
     content: message,
     fromLate: late && true,
+    hasExtraContext: (run.context !== null && !attachments) || undefined,
     suggestedAction: grantable
       ? { label: `Grant ${grantable}`, action: 'add_allowed_dir', payload: { path: grantable } }
       : undefined,
