@@ -80,7 +80,7 @@ async function use({ command, installDir, env, gui }: Copy, dataDir?: string) {
   const cli = async (...args: string[]) => (await run(command, args, options)).stdout;
   const installed = readdirSync(installDir);
 
-  expect(await cli('init')).toMatch(/Start with `(.*\/bin\/)?agent-orchestrator start`/);
+  expect(await cli('init')).toMatch(/Start with `(agent-orchestrator|".*\/bin\/agent-orchestrator") start`/);
   expect(readFileSync(join(home, '.env'), 'utf8')).toContain('OPENAI_API_KEY=');
   cpSync(join(stack.home, 'agents.config.yaml'), join(home, 'agents.config.yaml'));
   await stack.launch(new Program(gui ?? command, gui ? [] : ['start'], options));
