@@ -97,6 +97,41 @@ describeWith(['chromium'], 'the chat page', () => {
     expect(world.model.chats.map(({ body }) => body.model)).not.toContain('remote');
   });
 
+  test('a new chat that is local only stays so through a reload', async () => {
+    const { page } = gui;
+    await page.getByRole('switch', { name: 'Local only' }).click();
+    await page.reload();
+    await say(page, '@cloud Secret');
+    await page.locator('article[aria-busy=false]').waitFor();
+    expect(world.model.chats.map(({ body }) => body.model)).not.toContain('remote');
+  });
+
+  test('two tabs share a draft', async () => {
+    await composer().fill('First');
+    const other = await gui.page.context().newPage();
+    await other.goto(gui.page.url());
+    const theirs = other.getByRole('textbox', { name: 'Message' });
+    await eventually(async () => expect(await theirs.inputValue()).toBe('First'));
+    await theirs.fill('Second');
+    await eventually(async () => expect(await composer().inputValue()).toBe('Second'));
+  });
+
+  test('a stopped debate can be tried again, the focus stays nearby, and Settings leads back to it', async () => {
+    const { page } = gui;
+    world.model.willReply({ text: ['A', 'B'], holdAfter: 1 }, { text: ['C', 'D'], holdAfter: 1 });
+    await say(page, '@debate Which?');
+    await eventually(() => expect(world.model.chats).toHaveLength(2));
+    await button('Stop').click();
+    await button('Try again').press('Enter');
+    await page.getByText('2 / 2').waitFor();
+    expect(await page.locator('main :focus').count()).toBe(1);
+
+    const chat = page.url();
+    await openSettings(page, 'Backends');
+    await page.getByRole('link', { name: 'Back to chat' }).click();
+    expect(page.url()).toBe(chat);
+  });
+
   test('by keyboard alone, a chat is renamed, exported, left, and found again at an early turn', async () => {
     const { page } = gui;
     const turns = Array.from({ length: 130 }, (_, n) => ({

@@ -71,9 +71,9 @@ describeWith(['chromium', 'llama-server'], 'the first run', () => {
     await page.getByRole('progressbar', { name: /The model/ }).waitFor();
     await page.getByRole('progressbar', { name: /llama-server/ }).waitFor();
     await expectAccessible(page);
+    await page.getByRole('textbox', { name: 'Message' }).fill('Why is the sky blue?');
+    await press(page, 'Send');
     world.hub.holdAt = Infinity;
-
-    await press(page, 'Why is the sky blue?');
     expect([await finishedReply(page), clicks]).toEqual([recital.join(''), 2]);
   });
 
@@ -85,7 +85,12 @@ describeWith(['chromium', 'llama-server'], 'the first run', () => {
     stockHub('hungry');
     await press(page, 'Download and start');
     await page.getByRole('progressbar', { name: /The model/ }).waitFor();
+    await page.getByRole('textbox', { name: 'Message' }).fill('Too soon');
+    await press(page, 'Send');
+    await page.getByText('Sends when the model is ready').waitFor();
     await press(page, 'Cancel');
+    await page.getByText('Sends when the model is ready').waitFor({ state: 'detached' });
+    expect(await world.stack.call('chat_list', {})).toEqual([]);
     await eventually(async () =>
       expect(await world.stack.call('list_downloads', {})).toMatchObject([{ status: 'cancelled' }]),
     );

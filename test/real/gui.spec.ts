@@ -82,6 +82,17 @@ describeWith(['chromium'], 'the GUI', () => {
     expect(await page.getByRole('alert').count()).toBe(0);
   });
 
+  test('a page first opened while offline says so, and appears once the orchestrator is back', async () => {
+    await page.getByRole('textbox').waitFor();
+    await world.stack.launcher.end();
+    await page.getByText('Reconnecting').waitFor();
+    await page.getByRole('link', { name: 'Approvals' }).click();
+    await page.getByText('This part could not be loaded.').waitFor();
+    await world.stack.launch();
+    await page.getByText('Nothing waits for you.').waitFor();
+    expect(await page.getByRole('alert').count()).toBe(0);
+  });
+
   test('Markdown is drawn and code highlighted, but model output never becomes HTML or a request', async () => {
     const { model } = world;
     const trap = `http://127.0.0.1:${model.port}/trap`;

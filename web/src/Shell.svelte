@@ -5,6 +5,7 @@
   import ChatPage from './chat/ChatPage.svelte';
   import ThreadDialogs from './chat/ThreadDialogs.svelte';
   import Keyboard from './keyboard/Keyboard.svelte';
+  import { keepFocus } from './keyboard/keep-focus.ts';
   import { pages } from './pages.ts';
   import Drawer from './sidebar/Drawer.svelte';
   import Sidebar from './sidebar/Sidebar.svelte';
@@ -39,11 +40,11 @@
 <Keyboard />
 <ThreadDialogs />
 
-<div class="shell">
+<div class="shell" {@attach keepFocus}>
   {#if wide.current}<Sidebar />{/if}
   <main>
     {#if route.page !== 'chat'}
-      <Lazy module={pages[route.page].load()}>{#snippet children(Page)}<Page {menu} />{/snippet}</Lazy>
+      <Lazy module={pages[route.page].load()} {menu}>{#snippet children(Page)}<Page {menu} />{/snippet}</Lazy>
     {:else}
       <ChatPage {menu} />
     {/if}

@@ -56,6 +56,10 @@ export const add_backend = {
     id: newNameSchema.optional().describe("By default, the preset's name."),
     model: model.optional().describe("By default, one is picked from the provider's list."),
     base_url: baseUrlSchema.optional().describe("In place of the preset's address."),
+    local: z
+      .boolean()
+      .optional()
+      .describe('Whether it may be sent what is marked local. By default, as the preset has it.'),
   }),
   output: changedSchema,
 } as const satisfies Operation;

@@ -140,7 +140,7 @@ export const delete_local_model = {
   name: 'delete_local_model',
   destructive: true,
   route: 'POST /api/models/delete',
-  description: "Delete a model's weights from the store, after stopping it and taking it out of the mix.",
+  description: "Delete a model's weights from the store, after stopping it and removing its backend.",
   input: z.object({ model_id: modelId, confirm }),
   output: askedSchema.extend({ ok: z.boolean(), dest: z.string(), deleted: z.boolean() }),
 } as const satisfies Operation;

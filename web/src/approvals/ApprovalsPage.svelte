@@ -1,7 +1,9 @@
 <script lang="ts">
   import type { Snippet } from 'svelte';
   import { approvals, whileCurrent } from '../state/approvals.svelte.ts';
+  import { chat } from '../state/chat.svelte.ts';
   import { pageHref } from '../state/route.svelte.ts';
+  import Failure from '../ui/Failure.svelte';
   import Page from '../ui/Page.svelte';
   import ApprovalCard from './ApprovalCard.svelte';
 
@@ -14,11 +16,12 @@
 
 <Page title="Approvals" {menu}>
   {#snippet aside()}<a class="button quiet" href={pageHref('audit')}>Audit log</a>{/snippet}
+  <Failure problem={chat.offline} />
   <!-- Oldest first, so that a new one does not move the button that is about to be pressed. -->
   {#each approvals.pending?.toReversed() ?? [] as approval (approval.id)}
     <ApprovalCard {approval} />
   {:else}
-    {#if approvals.pending}<p class="muted">
+    {#if approvals.pending && !chat.offline}<p class="muted">
         Nothing waits for you. File changes, commands and requests for a folder appear here.
       </p>{/if}
   {/each}

@@ -2,8 +2,10 @@
   import { type AuditEntry, operations, revealed } from '@orchestrator/proto';
   import type { Snippet } from 'svelte';
   import { whileCurrent } from '../state/approvals.svelte.ts';
+  import { chat } from '../state/chat.svelte.ts';
   import { session } from '../state/session.svelte.ts';
   import { dateAndTime } from '../ui/dates.ts';
+  import Failure from '../ui/Failure.svelte';
   import Page from '../ui/Page.svelte';
 
   const { menu }: { menu: Snippet } = $props();
@@ -27,6 +29,7 @@
 </script>
 
 <Page title="Audit log" {menu}>
+  <Failure problem={chat.offline} />
   <ul class="rows" aria-label="Entries">
     {#each entries.items ?? [] as { id, at, actor, event, subject } (id)}
       <li>

@@ -20,8 +20,8 @@
   const asksAddress = $derived(hasAddress(preset.type) && preset.group !== 'cloud');
 
   /** What was typed for one provider, its key above all, is not for the next. */
-  function blank(baseUrl = ''): Record<'key' | 'id' | 'model' | 'baseUrl', string> {
-    return { key: '', id: '', model: '', baseUrl };
+  function blank(baseUrl = ''): Record<'key' | 'id' | 'model' | 'baseUrl', string> & { local: boolean } {
+    return { key: '', id: '', model: '', baseUrl, local: false };
   }
 
   async function save(): Promise<void> {
@@ -32,6 +32,7 @@
         id: form.id.trim() || undefined,
         model: form.model,
         base_url: asksAddress ? form.baseUrl : undefined,
+        local: form.local || undefined,
       }),
     );
   }
@@ -82,6 +83,11 @@
   <Field label="Model" hint="Leave it empty to have one picked. You can change it later.">
     {#snippet children(control)}<input {...control} bind:value={form.model} spellcheck="false" />{/snippet}
   </Field>
+  {#if name === 'custom'}
+    <label class="tick whole">
+      <input type="checkbox" bind:checked={form.local} /> It runs on a machine of mine, and may see local-only chats
+    </label>
+  {/if}
   {#if preset.type === 'claude-cli'}<p class="muted">
       Claude Code must be installed and signed in on this computer.
     </p>{/if}

@@ -2,6 +2,8 @@
   import ArrowUp from '@lucide/svelte/icons/arrow-up';
   import Paperclip from '@lucide/svelte/icons/paperclip';
   import Square from '@lucide/svelte/icons/square';
+  import { untrack } from 'svelte';
+  import { catalog } from '../state/catalog.svelte.ts';
   import { chat } from '../state/chat.svelte.ts';
   import { drafts } from '../state/drafts.svelte.ts';
   import { route } from '../state/route.svelte.ts';
@@ -16,6 +18,8 @@
   const isEmpty = $derived(!draft.text.trim() && draft.files.length === 0);
   let field: HTMLTextAreaElement;
   let picker: HTMLInputElement;
+  /** The draft that was sent before there was a model to answer it. */
+  let held = $state<string>();
 
   $effect(() => {
     void drafts.load(key);
@@ -24,8 +28,19 @@
     if (key && chat.editing === undefined) field.focus();
   });
 
+  $effect(() => {
+    if (held === undefined || chat.awaitsModel) return;
+    const isDue = held === key && catalog.current?.backends.some(({ ready }) => ready);
+    held = undefined;
+    if (isDue) untrack(() => void send());
+  });
+
   async function send(): Promise<void> {
     if (isEmpty) return;
+    if (chat.awaitsModel) {
+      held = key;
+      return;
+    }
     const [at, { text, files }] = [key, draft];
     drafts.clear(at);
     const message = text.trim() ? text : files.map(({ name }) => name).join(', ');
@@ -38,6 +53,12 @@
   function attach(added: File[]): Promise<boolean> {
     const at = key;
     return chat.attempts.run(async () => drafts.change(at, { files: await withFiles(drafts.of(at).files, added) }));
+  }
+
+  function detach(file: File): void {
+    drafts.change(key, { files: draft.files.filter((other) => other !== file) });
+    chat.attempts.failure = undefined;
+    field.focus();
   }
 
   function onpaste(event: ClipboardEvent): void {
@@ -83,10 +104,7 @@
   {#if draft.files.length > 0}
     <ul class="files" aria-label="Attachments">
       {#each draft.files as file (file)}
-        <DraftFile
-          {file}
-          onRemove={() => drafts.change(key, { files: draft.files.filter((other) => other !== file) })}
-        />
+        <DraftFile {file} onRemove={() => detach(file)} />
       {/each}
     </ul>
   {/if}
@@ -116,7 +134,7 @@
       <Paperclip size={16} />
     </button>
     <LocalOnlySwitch />
-    <span class="gap"></span>
+    <span class="gap muted small" aria-live="polite">{held && !isEmpty ? 'Sends when the model is ready' : ''}</span>
     {#if chat.thread?.busy}
       <button class="button" onclick={stop}><Square size={11} fill="currentColor" /> Stop</button>
     {/if}
@@ -169,5 +187,7 @@
 
   .gap {
     flex: 1;
+    align-self: center;
+    text-align: end;
   }
 </style>

@@ -30,7 +30,7 @@
   {/if}
 </div>
 {#if open}
-  <div class={['drafts', { expanded }]} role="group" aria-label={title}>
+  <div class={['drafts', { expanded, pairs: drafts.length === 4 }]} role="group" aria-label={title}>
     {#each drafts as message (message.id)}<Reply {message} clipped={!expanded} />{/each}
   </div>
 {/if}
@@ -64,6 +64,10 @@
     display: grid;
     grid-template-columns: repeat(auto-fit, minmax(min(14rem, 100%), 1fr));
     gap: var(--space-3);
+
+    &.pairs {
+      grid-template-columns: repeat(auto-fit, minmax(min(max(14rem, 40%), 100%), 1fr));
+    }
 
     &.expanded {
       --draft-height: none;

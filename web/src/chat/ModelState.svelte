@@ -35,7 +35,7 @@
     href={pageHref('models')}
     title="{nickname}: its memory and its log"
   >
-    {#if id !== chat.choice.pin}<span class="name">{nickname}:</span>{/if}
+    {#if id !== chat.choice.pin}{nickname}:{/if}
     {running ? 'loaded' : 'not loaded'}
   </a>
   <button
@@ -55,7 +55,7 @@
   }
 
   @media (width < 40rem) {
-    .name,
+    a,
     button {
       display: none;
     }

@@ -43,8 +43,8 @@
   );
 
   /** Scrolling up ends following, and reaching the end resumes it. */
-  function onscroll(): void {
-    const { scrollTop, scrollHeight, clientHeight } = viewport;
+  function onscroll({ currentTarget }: { currentTarget: HTMLElement }): void {
+    const { scrollTop, scrollHeight, clientHeight } = currentTarget;
     const distanceToEnd = scrollHeight - scrollTop - clientHeight;
     if (scrollTop < lastTop && distanceToEnd > 1) following = false;
     else if (distanceToEnd < nearEndPx) following = true;
@@ -54,11 +54,13 @@
 
   async function showEarlier(): Promise<void> {
     if (chat.attempts.busy) return;
+    // The binding is gone if the thread is left meanwhile.
+    const area = viewport;
     if (turns.length === chat.conversation.length) await chat.loadEarlierTurns();
-    const fromEnd = viewport.scrollHeight - viewport.scrollTop;
+    const fromEnd = area.scrollHeight - area.scrollTop;
     oldestDrawn = chat.conversation.at(-turns.length - turnsAtOnce)?.turn ?? 0;
     await tick();
-    lastTop = viewport.scrollTop = viewport.scrollHeight - fromEnd;
+    lastTop = area.scrollTop = area.scrollHeight - fromEnd;
   }
 
   /** Goes to the turn that a search has found. */

@@ -1,13 +1,14 @@
 <!-- @component One message of the user's, with all that answers it. -->
 <script lang="ts">
   import Route from '@lucide/svelte/icons/route';
-  import type { Approval, ShownTurn } from '@orchestrator/proto';
+  import { type Approval, isOpen, type ShownTurn } from '@orchestrator/proto';
   import ApprovalCard from '../approvals/ApprovalCard.svelte';
   import { chat } from '../state/chat.svelte.ts';
   import Drafts from './Drafts.svelte';
   import GrantOffer from './GrantOffer.svelte';
   import Question from './Question.svelte';
   import Reply from './Reply.svelte';
+  import Retry from './Retry.svelte';
 
   const { turn, cards, isLast }: { turn: ShownTurn; cards: Approval[]; isLast: boolean } = $props();
 
@@ -20,6 +21,8 @@
       phase === 'debate' ? `round ${String(round ?? 1)}` : (approvalId ?? id),
     ),
   ]);
+  const retries = $derived(question && chat.canAskAgain(question) ? question : undefined);
+  const lastReply = $derived(replies.findLast(({ approvalId }) => !approvalId));
 </script>
 
 {#if question}<Question {question} versions={turn.versions} />{/if}
@@ -33,14 +36,16 @@
       {/if}
       {#if first.phase === 'debate'}
         <Drafts drafts={row} {isSettled} />
+        {#if retries && row.at(-1) === lastReply && !replies.some(isOpen) && !(isLast && chat.thread?.busy)}<div
+            class="actions"
+          >
+            <Retry question={retries} inWords />
+          </div>{/if}
       {:else if first.approvalId}
         {const approval = $derived(cards.find(({ id }) => id === key))}
         {#if approval}<ApprovalCard {approval} />{:else}<p class="reason muted">{row.at(-1)?.content}</p>{/if}
       {:else}
-        <Reply
-          message={first}
-          retries={index === rows.length - 1 && question && chat.canAskAgain(question) ? question : undefined}
-        />
+        <Reply message={first} retries={first === lastReply ? retries : undefined} />
       {/if}
     </div>
   {/if}

@@ -8,6 +8,7 @@
   import { chat } from '../state/chat.svelte.ts';
   import { Polled } from '../state/polled.svelte.ts';
   import Card from '../ui/Card.svelte';
+  import { currentStart } from './choose.ts';
   import FoundServers from './FoundServers.svelte';
   import LocalModel from './LocalModel.svelte';
 
@@ -21,6 +22,14 @@
   $effect(() => {
     const signal = getAbortSignal();
     untrack(() => void page.follow(signal));
+  });
+
+  $effect(() => {
+    const start = currentStart(page.machine?.instances ?? []);
+    chat.awaitsModel = !anyReady && start !== undefined && start.phase !== 'error';
+    return (): void => {
+      chat.awaitsModel = false;
+    };
   });
 
   // The focus would otherwise go with the button that was pressed.

@@ -2,6 +2,7 @@
 <script lang="ts">
   import { chat } from '../state/chat.svelte.ts';
   import { route } from '../state/route.svelte.ts';
+  import NotLoadedDialog from '../ui/NotLoadedDialog.svelte';
   import { palette } from './palette.svelte.ts';
   import { type ShortcutName, shortcutOf } from './shortcuts.ts';
 
@@ -29,5 +30,7 @@
 <svelte:window {onkeydown} />
 
 {#if palette.open}
-  {#await import('./Palette.svelte') then { default: Palette }}<Palette />{/await}
+  {#await import('./Palette.svelte') then { default: Palette }}<Palette />{:catch}<NotLoadedDialog
+      onClose={() => (palette.open = false)}
+    />{/await}
 {/if}

@@ -14,11 +14,13 @@ export interface Command {
 
 const mostChats = 6;
 
-/** By group, those whose label has every word of the query. */
+/** By group, those whose text has every word of the query. */
 export function commandsFor(query: string): [string, Command[]][] {
   const words = query.toLowerCase().split(/\s+/).filter(Boolean);
   const matching = (commands: Command[]): Command[] =>
-    commands.filter(({ label }) => words.every((word) => label.toLowerCase().includes(word)));
+    commands.filter(({ label, detail = '' }) =>
+      words.every((word) => `${label} ${detail}`.toLowerCase().includes(word)),
+    );
   const { thread } = chat;
   const models = route.page === 'chat' && words.length > 0 ? optionsFor(catalog.current, chat.choice, undefined) : [];
   return Object.entries({
@@ -37,7 +39,13 @@ export function commandsFor(query: string): [string, Command[]][] {
         .filter(() => words.length > 0)
         .map((name) => ({ label: `Theme: ${name}`, run: () => (theme.value = name) })),
     ]),
-    Pages: matching(pageList.map(([page, { label }]) => ({ label, run: () => (location.hash = pageHref(page)) }))),
+    Pages: matching(
+      pageList.map(([page, { label, group }]) => ({
+        label,
+        detail: group === 'settings' ? 'Settings' : undefined,
+        run: () => (location.hash = pageHref(page)),
+      })),
+    ),
     Chats: matching(chat.threads.map(({ id, title }) => ({ label: title, run: () => route.open(id) }))).slice(
       0,
       mostChats,

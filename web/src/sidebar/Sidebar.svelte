@@ -33,7 +33,7 @@
 <aside>
   <div class="brand"><img src="/logo.svg" alt="" width="24" height="24" />{product.title}</div>
   {#if inSettings}
-    <a class="button new" href={newChatHref} onclick={onNavigate}><ArrowLeft size={16} /> Back to chat</a>
+    <a class="button new" href={route.chatHref} onclick={onNavigate}><ArrowLeft size={16} /> Back to chat</a>
     <nav aria-label="Settings"><PageLinks group="settings" {onNavigate} /></nav>
   {:else}
     <a class="button new" href={newChatHref} onclick={onNavigate}><Plus size={16} /> New chat</a>

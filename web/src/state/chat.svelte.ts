@@ -55,6 +55,8 @@ class Chat {
 
   /** The turn whose message is being edited. */
   editing = $state<number>();
+  /** The first model is on its way, so a message is better held than refused. */
+  awaitsModel = $state(false);
   /** A turn that a search has found, until it is shown. */
   sought = $state.raw<{ threadId: string; runId: string }>();
 
@@ -79,6 +81,7 @@ class Chat {
 
   follow(threadId: string | undefined, signal: AbortSignal): void {
     this.editing = undefined;
+    this.attempts.failure = undefined;
     const onEvent = (event: StreamEvent): boolean => {
       this.view = applyEvent(this.view, event);
       if (event.type !== 'message.delta') this.changes++;

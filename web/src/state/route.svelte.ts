@@ -27,6 +27,8 @@ class Route {
   page = $state<PageName | 'chat'>('chat');
   threadId = $state<string>();
   runId = $state<string>();
+  /** The chat that was open last, to go back to. */
+  chatHref = $state(newChatHref);
 
   constructor() {
     const read = (): void => {
@@ -35,6 +37,7 @@ class Route {
         ? 'runs'
         : (pageList.find(([page]) => location.hash.split('?')[0] === pageHref(page))?.[0] ?? 'chat');
       this.threadId = threadHash.exec(location.hash)?.[1];
+      if (this.page === 'chat') this.chatHref = this.threadId ? threadHref(this.threadId) : newChatHref;
     };
     read();
     addEventListener('hashchange', read);

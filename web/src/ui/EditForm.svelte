@@ -34,6 +34,17 @@
     if (!attempts.busy && (await attempts.run(save))) onClose();
   }
 
+  function onkeydown({ key, isComposing, target }: KeyboardEvent): void {
+    // A text area may hold more than one would want to type again.
+    if (
+      key === 'Escape' &&
+      !isComposing &&
+      target instanceof HTMLInputElement &&
+      !target.form?.querySelector('textarea')
+    )
+      onClose();
+  }
+
   function holdFocus(form: HTMLFormElement): () => void {
     const opener = document.activeElement;
     form.querySelector<HTMLElement>(untrack(() => first))?.focus();
@@ -43,7 +54,8 @@
   }
 </script>
 
-<form class="whole" aria-label={label} onsubmit={submit} {@attach holdFocus}>
+<!-- svelte-ignore a11y_no_noninteractive_element_interactions (Escape, from any of its fields) -->
+<form class="whole" aria-label={label} onsubmit={submit} {onkeydown} {@attach holdFocus}>
   <div class="fields">{@render children()}</div>
   <Failure problem={attempts.failure} />
   <div class="actions">

@@ -1,9 +1,25 @@
-<!-- @component Waits for code that is loaded on first use. -->
+<!-- @component Waits for a page's code, which is loaded on first use. -->
 <script lang="ts" generics="Loaded">
   import type { Snippet } from 'svelte';
-  import Notice from './Notice.svelte';
+  import { chat } from '../state/chat.svelte.ts';
+  import NotLoaded from './NotLoaded.svelte';
 
-  const { module, children }: { module: Promise<{ default: Loaded }>; children: Snippet<[Loaded]> } = $props();
+  interface Props {
+    module: Promise<{ default: Loaded }>;
+    /** For a page that brings its own header. */
+    menu?: Snippet;
+    children: Snippet<[Loaded]>;
+  }
+
+  const { module, menu, children }: Props = $props();
+
+  let wasOffline = false;
+
+  /** Nothing is lost by it, since the page was never drawn. */
+  function reloadOnceOnline(): void {
+    if (chat.offline) wasOffline = true;
+    else if (wasOffline) location.reload();
+  }
 </script>
 
 {#await module}
@@ -11,15 +27,8 @@
 {:then loaded}
   {@render children(loaded.default)}
 {:catch}
-  <div class="column">
-    <Notice
-      tone="warning"
-      title="This part could not be loaded."
-      lines={['The orchestrator has stopped, or has been updated.']}
-    >
-      <button class="button small" onclick={() => location.reload()}>Reload</button>
-    </Notice>
-  </div>
+  {#if menu}<header>{@render menu()}</header>{/if}
+  <div class="column" {@attach reloadOnceOnline}><NotLoaded /></div>
 {/await}
 
 <style>

@@ -3,6 +3,7 @@
   import type { Snippet } from 'svelte';
   import type { ClassValue } from 'svelte/elements';
   import type { MenuItem } from './menu-item.ts';
+  import NotLoadedDialog from './NotLoadedDialog.svelte';
 
   interface Props {
     class: ClassValue;
@@ -42,5 +43,10 @@
 </button>
 
 {#if open && anchor}
-  {#await loadPanel() then { default: Panel }}<Panel {anchor} {label} items={items()} onClose={close} />{/await}
+  {#await loadPanel() then { default: Panel }}<Panel
+      {anchor}
+      {label}
+      items={items()}
+      onClose={close}
+    />{:catch}<NotLoadedDialog onClose={close} />{/await}
 {/if}

@@ -28,13 +28,13 @@
     </button>
     {#each page.checked ? choices : [] as { label, apps } (label)}
       {const offers = $derived(page.offers(...apps))}
-      <button
-        class="button primary"
-        disabled={page.attempts.busy || offers.length < apps.length}
-        onclick={() => (asked = offers)}
-      >
-        Update {label}
-      </button>
+      {#if offers.length === apps.length}<button
+          class="button primary"
+          disabled={page.attempts.busy}
+          onclick={() => (asked = offers)}
+        >
+          Update {label}
+        </button>{/if}
     {/each}
     {#if page.attempts.busy}<span class="muted small" role="status">Asking GitHub…</span>{/if}
   </div>

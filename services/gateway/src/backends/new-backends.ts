@@ -46,7 +46,8 @@ export class NewBackends {
     const key = wish.key || undefined;
     refuseMisfits(wish, preset);
     const baseUrl = wish.base_url ?? preset.baseUrl;
-    const entry = { type: preset.type, baseUrl, local: isLoopback(baseUrl ?? '') ? preset.local : undefined };
+    const local = wish.local ?? (isLoopback(baseUrl ?? '') ? preset.local : undefined);
+    const entry = { type: preset.type, baseUrl, local };
     // The schema wants a model, and the server's list is yet to be read.
     const draft = this.settings.settingsOfNew(wish.id ?? wish.preset, { ...entry, model: 'unknown' });
     refuseForeignKey(key, draft);
@@ -104,7 +105,9 @@ export class NewBackends {
   }
 }
 
-function refuseMisfits({ preset: name, base_url, key }: Wish, { type, label }: Preset): void {
+function refuseMisfits({ preset: name, base_url, key, local }: Wish, { type, label, group }: Preset): void {
+  if (local && (group === 'cloud' || !hasAddress(type)))
+    throw new OrchestratorError('invalid_input', `${label} is not local.`, 'Leave `local` out.');
   if (name === 'custom' && !base_url)
     throw new OrchestratorError(
       'invalid_input',

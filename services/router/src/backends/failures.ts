@@ -63,7 +63,9 @@ function explainRefusal(backend: BackendSettings, { status, message }: Refusal):
   // A rate limit can be worded like this too.
   if (status !== 429 && contextOverflow.test(message)) {
     const raise =
-      type === 'ollama' ? `raise contextTokens for ${id} in agents.config.yaml` : 'give the model a larger context';
+      type === 'ollama'
+        ? `raise contextTokens for ${id} in agents.config.yaml`
+        : 'give the model a larger context (for one that the orchestrator runs, under Local models)';
     return backendFailure(`The message is too long for ${id}: ${quote}.`, `Send less, or ${raise}.`).with({
       cause: 'context_overflow',
     });

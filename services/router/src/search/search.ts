@@ -10,6 +10,7 @@ const embeddedPassages = 50_000;
 const vectorsAtOnce = 2000;
 const nearEnough = 0.7;
 const excerptLength = 240;
+const markdownMarks = /^#{1,6} |^```.*|\*\*|`/gm;
 /** The usual constant of reciprocal rank fusion. */
 const fusionOffset = 60;
 
@@ -120,7 +121,7 @@ function inTime(work: Promise<void>): Promise<boolean> {
 }
 
 function excerptOf(passage: string, query: string): string {
-  const text = passage.replaceAll(/\s+/g, ' ');
+  const text = passage.replaceAll(markdownMarks, '').replaceAll(/\s+/g, ' ');
   const places = wordsOf(query).map((word) => text.toLowerCase().indexOf(word.toLowerCase().slice(0, 6)));
   const first = places.find((place) => place >= 0) ?? 0;
   const start = first < excerptLength / 3 ? 0 : text.lastIndexOf(' ', first - excerptLength / 4) + 1 || first;
