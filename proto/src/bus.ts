@@ -16,7 +16,12 @@ export interface BusRequest {
   traceparent?: string | undefined;
   /** Who asked at the gateway. Absent when a service asks for itself. */
   caller?: Caller | undefined;
+  /** Asks for a `Taken` ahead of the reply. */
+  watched?: boolean | undefined;
   input: unknown;
+}
+export interface Taken {
+  byReplica: string;
 }
 export type BusReply = { output: unknown } | { problem: Problem };
 

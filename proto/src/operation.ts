@@ -49,6 +49,8 @@ export function routeOf(operation: Operation): Route {
   return { method, path, pathFields: path.match(/(?<=:)\w+/g) ?? [] };
 }
 
+const faultsTold = 8;
+
 export function parseInput<P extends Pick<Procedure, 'name' | 'input'>>(procedure: P, value: unknown): Input<P> {
   const parsed = procedure.input.safeParse(value, {
     error: ({ input }) => (input === undefined ? 'is missing' : undefined),
@@ -59,7 +61,7 @@ export function parseInput<P extends Pick<Procedure, 'name' | 'input'>>(procedur
   if (faults.length === 0) return parsed.data as Input<P>;
   throw new OrchestratorError(
     'invalid_input',
-    `${procedure.name} cannot use its arguments (${faults.join('; ')}).`,
+    `${procedure.name} cannot use its arguments (${faults.slice(0, faultsTold).join('; ')}${faults.length > faultsTold ? '; and more' : ''}).`,
     'Correct them and call again.',
   );
 }

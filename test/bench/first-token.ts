@@ -5,12 +5,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { ScriptedModel } from '../support/scripted-model.ts';
 import { Stack } from '../support/stack.ts';
-import { startLiteLlm } from './peers.ts';
+import { launchLiteLlm, peerVersions } from './peers.ts';
 import { quantile } from './quantile.ts';
 import { readUntil, send } from './timed-post.ts';
 
 const { values } = parseArgs({
-  options: { rounds: { type: 'string', default: '300' }, litellm: { type: 'string', default: '1.82.6' } },
+  options: { rounds: { type: 'string', default: '300' }, litellm: { type: 'string', default: peerVersions.litellm } },
 });
 const rounds = Number(values.rounds);
 const [first, last] = ['FIRST-TOKEN', 'LAST-TOKEN'];
@@ -34,7 +34,8 @@ const cases: Case[] = [
 
 const model = await ScriptedModel.start();
 const stack = await Stack.start({ backends: { box: { type: 'llamacpp', baseUrl: model.baseUrl, model: 'scripted' } } });
-const peer = await startLiteLlm(values.litellm, model.baseUrl, stack.home);
+const peer = await launchLiteLlm(values.litellm, model.baseUrl, stack.home);
+await peer.program.prints(/Uvicorn running/);
 const asOwner = { authorization: `Bearer ${stack.token}` };
 
 /** A contender makes ready, untimed, and returns the timed part: send, and say when the first token came. */

@@ -1,54 +1,88 @@
-// The time of each operation through each door, on a small store and on one ten times its size.
-import type { Arguments, Operations } from '@orchestrator/proto';
+// Each operation through each door, on a new store and on one with 200,000 messages. `--compose` needs root.
+import { chmodSync, mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { parseArgs } from 'node:util';
+import { composeUp } from '../real/support/compose-stack.ts';
+import { run } from '../real/support/docker-engine.ts';
 import { ScriptedModel } from '../support/scripted-model.ts';
-import { Stack } from '../support/stack.ts';
-import { medianMs } from './quantile.ts';
+import { repository, Stack } from '../support/stack.ts';
+import { type Recipe, recipesFor } from './calls.ts';
+import { copyThread } from './large-store.ts';
+import { medianMs, quantile } from './quantile.ts';
 
-const sizes = [
-  { threads: 500, turns: 100 },
-  { threads: 5000, turns: 1000 },
-];
+const { values } = parseArgs({ options: { compose: { type: 'boolean' }, only: { type: 'string', default: '' } } });
+const threads = 10_000;
 
-const model = await ScriptedModel.start();
-const stack = await Stack.prepare({
-  backends: { box: { type: 'llamacpp', baseUrl: model.baseUrl, model: 'scripted' } },
-});
-const rows: Record<string, Record<string, number>> = {};
-const note = (row: string, column: string, ms: number) => ((rows[row] ??= {})[column] = ms);
-try {
-  await stack.launch();
-  const message = 'A question of ordinary length. '.repeat(6);
-  const long = await stack.call('chat_send', { message });
-  let made = { threads: 1, turns: 1 };
-  for (const size of sizes) {
-    for (let n = made.threads; n < size.threads; n++) await stack.call('chat_send', { message });
-    for (let n = made.turns; n < size.turns; n++) await stack.call('chat_send', { message, thread_id: long.id });
-    made = size;
-    model.reset();
+await using teardown = new AsyncDisposableStack();
+const model = teardown.adopt(await ScriptedModel.start(), (started) => started.stop());
+const backends = {
+  box: { type: 'llamacpp', baseUrl: model.baseUrl, model: 'scripted' },
+};
 
-    const mcp = await stack.mcp(stack.token);
-    const calls: [string, keyof Operations, Arguments<Operations[keyof Operations]>][] = [
-      ['chat_send, new thread', 'chat_send', { message }],
-      ['chat_send, long thread', 'chat_send', { message, thread_id: long.id }],
-      ['chat_get, long thread', 'chat_get', { thread_id: long.id }],
-      ['chat_list', 'chat_list', {}],
-      ['list_agents', 'list_agents', {}],
-    ];
-    for (const [row, name, input] of calls) {
-      const viaCli = async () => {
-        const cli = stack.cli(['call', name, JSON.stringify(input)]);
-        if ((await cli.exited) !== 0) throw new Error(cli.output);
-      };
-      note(row, `REST ${size.threads}`, await medianMs(15, () => stack.call(name, input)));
-      note(row, `MCP ${size.threads}`, await medianMs(15, () => mcp.call(name, input)));
-      note(row, `CLI ${size.threads}`, await medianMs(3, viaCli));
-    }
-    await stack.launcher.end('SIGINT');
-    note('start to ready', `CLI ${size.threads}`, await medianMs(1, () => stack.launch()));
-  }
-  const stores = sizes.map(({ threads, turns }) => `${threads} threads (the long one has ${turns} turns)`);
-  console.log(`Median ms per call, with ${stores.join(' and ')}`);
-  console.table(rows);
-} finally {
-  await Promise.all([stack.dispose(), model.stop()]);
+async function inOneProcess() {
+  const stack = teardown.adopt(await Stack.start({ backends }), (started) => started.dispose());
+  return { stack, home: stack.home, env: stack.env };
 }
+const { stack, home, env } = await (values.compose ? composeUp({ backends }, teardown) : inOneProcess());
+const cwd = join(home, 'workspace', 'project');
+for (const folder of [cwd, join(cwd, '..', 'others')]) mkdirSync(folder, { recursive: true });
+// Under compose, the services are another user.
+chmodSync(cwd, 0o777);
+const { recipes, tenTurns } = await recipesFor(stack, model, cwd);
+const mcp = await stack.mcp(stack.token);
+
+type Door = (name: Recipe[0], input: never) => Promise<unknown>;
+const doors: Record<string, [Door, times: number]> = {
+  REST: [(name, input) => stack.call(name, input), 15],
+  MCP: [(name, input) => mcp.call(name, input), 15],
+  CLI: [
+    (name, input) =>
+      run(process.execPath, [join(repository, 'dist', 'cli.js'), 'call', name, JSON.stringify(input)], {
+        env,
+        maxBuffer: Infinity,
+      }),
+    3,
+  ],
+};
+
+async function timeAll(some: typeof doors) {
+  const rows: Record<string, Record<string, number>> = {};
+  for (const [name, prepare, variant] of recipes.filter(([own]) => new RegExp(values.only).test(own))) {
+    for (const [door, [call, times]] of Object.entries(some)) {
+      const samples = [];
+      while (samples.length < times) {
+        const input = (await prepare()) as never;
+        samples.push(await medianMs(1, () => call(name, input)));
+      }
+      (rows[variant ? `${name}, ${variant}` : name] ??= {})[door] = quantile(samples, 0.5);
+    }
+    model.chats.length = 0;
+  }
+  return rows;
+}
+
+// Warms it up, and leaves the few hundred chats that a new store is taken to have.
+await timeAll({ REST: doors.REST! });
+const small = await timeAll(doors);
+copyThread(join(home, '.orchestrator', 'services', 'router', 'router.db'), tenTurns, threads);
+const indexingMs = await medianMs(1, async () => {
+  while ((await stack.call('search_runs', { query: 'word1' })).note);
+});
+const large = await timeAll(doors);
+
+console.log(
+  `Median ms ${values.compose ? 'under compose' : 'in one process'}, and with ${threads} more threads of 20 messages`,
+);
+console.table(
+  Object.fromEntries(
+    Object.entries(small).map(([row, before]) => {
+      const after = large[row]!;
+      const pairs = Object.keys(doors).flatMap((door) => [
+        [door, before[door]],
+        [`${door}, large`, after[door]],
+      ]);
+      return [row, { ...Object.fromEntries(pairs), 'REST ratio': Number((after.REST! / before.REST!).toFixed(2)) }];
+    }),
+  ),
+);
+console.log(`The first searches took ${indexingMs} ms to index the copied threads.`);

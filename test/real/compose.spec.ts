@@ -1,25 +1,20 @@
-import { chownSync, existsSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, beforeEach, expect, test } from '@jest/globals';
-import getPort from 'get-port';
-
-import { stringify } from 'yaml';
-import { Doors } from '../support/doors.ts';
+import type { Doors } from '../support/doors.ts';
 import { eventually } from '../support/eventually.ts';
 import { callTools } from '../support/files.ts';
 import { Program } from '../support/program.ts';
 import { ScriptedModel } from '../support/scripted-model.ts';
 import { oneBackend } from '../support/scripted-stack.ts';
-import { repository, scratchFolder, Stack } from '../support/stack.ts';
+import { repository, Stack } from '../support/stack.ts';
 import { isAlive, reaches } from '../support/workstation.ts';
-import { importBaseImage } from './support/base-image.ts';
+import { composeUp, project, user } from './support/compose-stack.ts';
 import { describeWith } from './support/describe-with.ts';
-import { type DockerEngine, run, startDockerEngine } from './support/docker-engine.ts';
+import type { DockerEngine } from './support/docker-engine.ts';
 
 import { recital, writeRecitingModel } from './support/reciting-model.ts';
 
-const project = 'orchestrator-test';
-const user = 1234;
 const containers = ['nats', 'gateway', 'router', 'engine-manager', 'model-downloader', 'fs-writer'];
 
 describeWith(['root', 'dockerd', 'docker', 'docker-compose', 'llama-server'], 'docker compose up', () => {
@@ -28,57 +23,16 @@ describeWith(['root', 'dockerd', 'docker', 'docker-compose', 'llama-server'], 'd
   let home: string;
   let env: Record<string, string>;
   let stack: Doors;
+  let compose: (...args: string[]) => Promise<string>;
   const teardown = new AsyncDisposableStack();
 
-  const compose = async (...args: string[]) =>
-    (await run('docker', ['compose', '-p', project, ...args], { cwd: repository, env })).stdout.trim();
   const inspect = (name: string, format: string) => engine.docker('inspect', '--format', format, `${project}-${name}`);
   const serving = () =>
     eventually(async () => expect((await fetch(`${stack.origin}/health`)).status).toBe(200), 40_000);
 
   beforeAll(async () => {
-    // A first start fetches the nats-server that goes into the base image.
-    await (await Stack.start()).dispose();
-    engine = teardown.adopt(await startDockerEngine(), (started) => started.stop());
-    const image = await importBaseImage(engine);
     model = teardown.adopt(await ScriptedModel.start(), (started) => started.stop());
-    home = teardown.adopt(scratchFolder('compose'), (folder) => rmSync(folder, { recursive: true }));
-    chownSync(home, user, user);
-    writeFileSync(join(home, 'agents.config.yaml'), stringify({ ...oneBackend(model), sandbox: { image } }));
-    chownSync(join(home, 'agents.config.yaml'), user, user);
-    const port = await getPort({ host: '127.0.0.1' });
-    env = {
-      ...engine.env,
-      NODE_IMAGE: image,
-      NATS_IMAGE: image,
-      DOCKER_SOCKET: engine.socket,
-      AGENT_ORCHESTRATOR_HOME: home,
-      AGENT_ORCHESTRATOR_STATE_DIR: join(home, '.orchestrator'),
-      AGENT_ORCHESTRATOR_GUI_PORT: String(port),
-      AGENT_ORCHESTRATOR_DISCOVERY: 'off',
-      WORKSPACE_ROOT: join(home, 'workspace'),
-      XDG_CONFIG_HOME: join(home, '.config'),
-    };
-    Object.assign(process.env, engine.env, {
-      TESTCONTAINERS_RYUK_DISABLED: 'true',
-      TESTCONTAINERS_HOST_OVERRIDE: '127.0.0.1',
-    });
-    const { DockerComposeEnvironment, Wait } = await import('testcontainers');
-    const environment = await new DockerComposeEnvironment(repository, 'docker-compose.yml')
-      .withProjectName(project)
-      .withEnvironment(env)
-      .withDefaultWaitStrategy(Wait.forHealthCheck())
-      .withStartupTimeout(120_000)
-      .withWaitStrategy('init-1', Wait.forOneShotStartup())
-      .up();
-    teardown.defer(async () => {
-      await environment.down();
-    });
-    const [, token] = /\?token=(\S+)/.exec(await compose('logs', 'gateway'))!;
-    stack = new (class extends Doors {
-      token = token!;
-    })(port);
-    teardown.defer(() => stack.closeDoors());
+    ({ engine, home, env, stack, compose } = await composeUp(oneBackend(model), teardown));
   }, 600_000);
 
   beforeEach(() => model.reset());

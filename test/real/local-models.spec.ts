@@ -57,9 +57,10 @@ function processesOf(stack: Stack) {
 }
 
 const reply = (stack: Stack, pin: string) =>
-  eventually(async () =>
-    expect((await stack.call('chat_send', { message: 'Hi', pin })).messages.at(-1)).toMatchObject({ content: answer }),
-  );
+  eventually(async () => {
+    const { error, content } = (await stack.call('chat_send', { message: 'Hi', pin })).messages.at(-1)!;
+    expect(error ?? content).toBe(answer);
+  });
 
 describeWith(['llama-server', 'chromium'], 'the Local models page', () => {
   test('a model is found, downloaded, started on llama-server, chatted with, stopped and deleted', async () => {

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -208,8 +208,23 @@ test('a database that is damaged, or from a newer version, is refused by name an
   file.close();
   expect(await failure(stack.cli(['start']))).toContain(`${database()} was written by a newer version`);
 
-  const damaged = 'not a database '.repeat(100);
-  writeFileSync(database(), damaged);
-  expect(await failure(stack.cli(['start']))).toContain(`${database()} cannot be opened`);
-  expect(readFileSync(database(), 'utf8')).toBe(damaged);
+  for (const damaged of ['not a database '.repeat(100), '']) {
+    for (const beside of ['-wal', '-shm']) rmSync(database() + beside, { force: true });
+    writeFileSync(database(), damaged);
+    expect(await failure(stack.cli(['start']))).toContain(`${database()} cannot be opened`);
+    expect(readFileSync(database(), 'utf8')).toBe(damaged);
+  }
+});
+
+test('damage past the first pages of a database is named by the call that meets it', async () => {
+  await (await stack.launch()).call('chat_send', { message: 'Hello' });
+  await stack.launcher.end('SIGINT');
+  const file = new DatabaseSync(database());
+  const { rootpage } = file.prepare("SELECT rootpage FROM sqlite_schema WHERE name = 'Step'").get() as {
+    rootpage: number;
+  };
+  file.close();
+  writeFileSync(database(), readFileSync(database()).fill(0xff, (rootpage - 1) * 4096, rootpage * 4096));
+  const [thread] = await (await stack.launch()).call('chat_list', {});
+  await expect(stack.call('chat_get', { thread_id: thread!.id })).rejects.toThrow(`${database()} cannot be opened`);
 });

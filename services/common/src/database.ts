@@ -1,11 +1,14 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Provider } from '@nestjs/common';
 import { OrchestratorError } from '@orchestrator/proto';
 import { PrismaBetterSqlite3 } from '@prisma/adapter-better-sqlite3';
 import type { SqlDriverAdapter, SqlDriverAdapterFactory, Transaction } from '@prisma/driver-adapter-utils';
-
+import { damaged, explainStorageFailure } from './database-failures.ts';
 import { ServiceContext } from './service.ts';
+
+const makingMs = 1000;
 
 // Foreign keys are off while migrating: Prisma alters a table by replacing it, and dropping the old one would cascade.
 const pragmas =
@@ -22,6 +25,7 @@ export class Database<Client> {
   private lastInLine: Promise<unknown> = Promise.resolve();
 
   private constructor(
+    private readonly file: string,
     private readonly connection: SqlDriverAdapter,
     private readonly client: Client,
   ) {}
@@ -31,6 +35,7 @@ export class Database<Client> {
     migrationsDir: string,
     createClient: (adapter: SqlDriverAdapterFactory) => Client,
   ): Promise<Database<Client>> {
+    if (await isEmptied(file)) throw damaged(file, 'it is empty');
     const factory = new PrismaBetterSqlite3({ url: file });
     try {
       const connection = await factory.connect();
@@ -38,17 +43,13 @@ export class Database<Client> {
       connection.startTransaction = (): Promise<Transaction> => Promise.resolve(joinedTransaction(connection));
       const { provider, adapterName } = factory;
       const client = createClient({ provider, adapterName, connect: () => Promise.resolve(connection) });
-      const database = new Database(connection, client);
+      const database = new Database(file, connection, client);
       await database.write(() => migrate(connection, file, migrationsDir));
       await connection.executeScript('PRAGMA foreign_keys = ON');
       return database;
     } catch (error) {
-      if (error instanceof OrchestratorError) throw error;
-      throw new OrchestratorError(
-        'internal',
-        `The database ${file} cannot be opened: ${(error as Error).message}.`,
-        'Restore it from a backup, or move it away to start with an empty one.',
-      );
+      const explained = explainStorageFailure(file, error);
+      throw explained instanceof OrchestratorError ? explained : damaged(file, (error as Error).message);
     }
   }
 
@@ -78,14 +79,14 @@ export class Database<Client> {
 
   private transaction<T>(begin: string, work: (client: Client) => Promise<T>): Promise<T> {
     const result = this.lastInLine.then(async () => {
-      await this.connection.executeScript(begin);
       try {
+        await this.connection.executeScript(begin);
         const value = await work(this.client);
         await this.connection.executeScript('COMMIT');
         return value;
       } catch (error) {
         await this.rollBack();
-        throw error;
+        throw explainStorageFailure(this.file, error);
       }
     });
     this.lastInLine = result.catch(() => undefined);
@@ -109,6 +110,12 @@ export function databaseProvider(createClient: (adapter: SqlDriverAdapterFactory
     useFactory: ({ name, dataDir, layout }: ServiceContext) =>
       Database.open(join(dataDir, `${name}.db`), join(layout.distDir, 'migrations', name), createClient),
   };
+}
+
+/** SQLite would take a file of no bytes for a new database. So it is, for a moment, while another replica makes it. */
+async function isEmptied(file: string): Promise<boolean> {
+  const isEmpty = (): boolean => statSync(file, { throwIfNoEntry: false })?.size === 0;
+  return isEmpty() && (await sleep(makingMs).then(isEmpty));
 }
 
 /** Lets Prisma's own multi-statement writes run inside the transaction that is already open. */

@@ -62,7 +62,7 @@ export async function startApplication(
       module: RootModule,
       global: true,
       imports: [module],
-      controllers: answersHealth ? [healthController(context.name)] : [],
+      controllers: [replicaHealthOf, ...(answersHealth ? [healthOf] : [])].map((of) => answersTrue(of(context.name))),
       providers: [
         { provide: ServiceContext, useValue: context },
         { provide: Bus, useValue: bus },
@@ -98,18 +98,13 @@ export function startService(
 @Module({})
 class RootModule {}
 
-function healthController(service: ServiceName): Type {
+function answersTrue(health: ReturnType<typeof healthOf>): Type {
   @Controller()
   class HealthController {
     constructor(readonly context: ServiceContext) {}
 
-    @Handles(healthOf(service))
-    anyReplica(): true {
-      return true;
-    }
-
-    @Handles(replicaHealthOf(service))
-    thisReplica(): true {
+    @Handles(health)
+    isUp(): true {
       return true;
     }
   }

@@ -26,7 +26,7 @@ function subjectsOf(...called: Procedure[]): string[] {
   return called.flatMap((procedure) => [subjectOf(procedure), `${subjectOf(procedure)}.cancel`]);
 }
 
-/** Beyond answering on its own subjects and asking for its own settings. */
+/** Beyond answering, asking for its own settings, and asking whether a replica lives. */
 const mayPublish: Record<ServiceName, string[]> = {
   gateway: ['>'],
   router: [
@@ -89,7 +89,7 @@ export function natsConfig(layout: Layout, port: number, passwords: Map<ServiceN
     user: service,
     password,
     permissions: {
-      publish: [`gateway.settings.${service}`, `${service}.health.*`, '_INBOX.>', ...mayPublish[service]],
+      publish: [`gateway.settings.${service}`, '*.health.*', '_INBOX.>', ...mayPublish[service]],
       subscribe: [
         `${service}.>`,
         `${inboxOf(service)}.>`,

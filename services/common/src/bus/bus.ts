@@ -8,16 +8,32 @@ import {
   OrchestratorError,
   type Output,
   type Procedure,
+  replicaHealthOf,
   type ServiceName,
+  type Taken,
   subjectOf,
   type Topics,
 } from '@orchestrator/proto';
-import { firstValueFrom, timeout } from 'rxjs';
+import {
+  exhaustMap,
+  firstValueFrom,
+  ignoreElements,
+  interval,
+  type Observable,
+  of,
+  Subject,
+  switchMap,
+  takeUntil,
+  timeout,
+} from 'rxjs';
 import { currentRequestId, type Logger } from '../logging.ts';
 import { callingSpan } from '../tracing/bus-spans.ts';
 import { within } from '../tracing/spans.ts';
 
 const defaultDeadlineMs = 10_000;
+/** A call with so long a deadline does not wait it out for a replica that has died. */
+const watchedFromMs = 30_000;
+const watchMs = 1000;
 
 export interface CallOptions {
   caller?: Caller;
@@ -29,12 +45,13 @@ export function notAnswering({ service }: Procedure): OrchestratorError {
     'unavailable',
     `The ${service} service is not answering.`,
     'Try again in a moment. /health shows the state of each service.',
-  );
+  ).with({ cause: 'service_away' });
 }
 
 /** A service's outgoing side of NATS: typed calls with deadlines, and broadcasts. */
 export class Bus {
   isConnected = true;
+  private readonly disconnects = new Subject<void>();
 
   private constructor(
     private readonly client: ClientNats,
@@ -42,7 +59,10 @@ export class Bus {
     readonly service: ServiceName,
     private readonly log: Logger,
   ) {
-    this.on('disconnect', () => (this.isConnected = false));
+    this.on('disconnect', () => {
+      this.isConnected = false;
+      this.disconnects.next();
+    });
     this.on('reconnect', () => (this.isConnected = true));
   }
 
@@ -63,14 +83,32 @@ export class Bus {
   }
 
   private async send<P extends Procedure>(procedure: P, request: BusRequest, replica?: string): Promise<Output<P>> {
-    const replies = this.client.send<BusReply>(subjectOf(procedure, replica), request);
-    const deadline = timeout<BusReply>(procedure.deadlineMs ?? defaultDeadlineMs);
-    const reply = await firstValueFrom(replies.pipe(deadline)).catch((error: unknown) => {
+    const { deadlineMs = defaultDeadlineMs, service } = procedure;
+    const subject = subjectOf(procedure, replica);
+    const replies =
+      deadlineMs < watchedFromMs
+        ? this.client.send<BusReply>(subject, request)
+        : this.sendWatched(service, subject, request);
+    const reply = await firstValueFrom(replies.pipe(timeout(deadlineMs))).catch((error: unknown) => {
       this.log.debug({ err: error, procedure: procedure.name }, 'no reply');
       throw notAnswering(procedure);
     });
     if ('problem' in reply) throw OrchestratorError.from(reply.problem);
     return reply.output as Output<P>;
+  }
+
+  /** Fails once the replica that took the request is gone, or the bus, which may have lost the reply. A busy one is waited for. */
+  private sendWatched(service: ServiceName, subject: string, request: BusRequest): Observable<BusReply> {
+    const untilGone = ({ byReplica }: Taken): Observable<never> =>
+      interval(watchMs).pipe(
+        exhaustMap(() => this.client.send(subjectOf(replicaHealthOf(service), byReplica), { input: {} })),
+        ignoreElements(),
+      );
+    return this.client.send<Taken | BusReply>(subject, { ...request, watched: true }).pipe(
+      timeout({ first: defaultDeadlineMs }),
+      switchMap((word) => ('byReplica' in word ? untilGone(word) : of(word))),
+      takeUntil(this.disconnects),
+    );
   }
 
   publish<T extends keyof Topics>(topic: T, payload: Topics[T]): void {

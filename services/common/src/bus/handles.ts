@@ -8,7 +8,9 @@ import {
   parseInput,
   type Procedure,
   subjectOf,
+  type Taken,
 } from '@orchestrator/proto';
+import { from, type Observable, startWith } from 'rxjs';
 import { reportProblem, withRequestId } from '../logging.ts';
 import type { ServiceContext } from '../service.ts';
 import { answeringSpan } from '../tracing/bus-spans.ts';
@@ -51,7 +53,12 @@ export function Handles<P extends Procedure>(procedure: P) {
       });
     }
 
-    (descriptor as PropertyDescriptor).value = answer;
+    function respond(this: BusController, request: BusRequest): Promise<BusReply> | Observable<Taken | BusReply> {
+      const reply = answer.call(this, request);
+      return request.watched ? from(reply).pipe(startWith({ byReplica: replicaId })) : reply;
+    }
+
+    (descriptor as PropertyDescriptor).value = respond;
     MessagePattern(subjectOf(procedure, procedure.perReplica && replicaId))(target, key, descriptor);
   };
 }

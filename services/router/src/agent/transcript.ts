@@ -29,12 +29,16 @@ export class Transcript {
     private readonly save: (index: number, exchange: Exchange) => Promise<boolean>,
   ) {}
 
-  static async load({ world: { store }, claimed: { run }, journal }: Stage, step: Step): Promise<Transcript> {
+  static async load(
+    { world: { store }, claimed: { run }, journal, untilStored }: Stage,
+    step: Step,
+  ): Promise<Transcript> {
     const lineage = lineageOf(step);
     const exchanges = run.attempt > 1 || step.lineage ? await store.exchanges(run.id, lineage) : [];
-    return new Transcript(exchanges, step, (index, exchange) =>
-      store.addExchange(run, { lineage, index }, exchange, journal.drain()),
-    );
+    return new Transcript(exchanges, step, (index, exchange) => {
+      const entries = journal.drain();
+      return untilStored(() => store.addExchange(run, { lineage, index }, exchange, entries));
+    });
   }
 
   get sources(): string[] {

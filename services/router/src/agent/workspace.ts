@@ -14,15 +14,14 @@ import {
   streams,
   type Ticket,
 } from '@orchestrator/proto';
-import pRetry from 'p-retry';
+import type { Patience } from '../calls/patience.ts';
 import { normalPath } from './normal-path.ts';
 
 type Ask<P extends keyof typeof files> = Omit<Arguments<(typeof files)[P]>, 'changeSet'>;
 
 export interface Asker {
   caller: Caller;
-  /** Nobody is there to send it again, so a service that is restarting is waited for. */
-  isUnattended: boolean;
+  patience: Patience;
 }
 
 /** These act on the computer and not on a folder, so in a sandbox they would do nothing. */
@@ -116,16 +115,11 @@ export class Workspace {
   }
 }
 
-/** For calls that are safe to repeat. */
 export function callFor<P extends Procedure>(
-  { caller, isUnattended }: Asker,
+  { caller, patience }: Asker,
   bus: Bus,
   procedure: P,
   input: Arguments<P>,
 ): Promise<Output<P>> {
-  return pRetry(() => bus.call(procedure, input, { caller }), {
-    retries: isUnattended ? 30 : 0,
-    factor: 1,
-    shouldRetry: ({ error }) => error instanceof OrchestratorError && error.problem.code === 'unavailable',
-  });
+  return patience.with(() => bus.call(procedure, input, { caller }));
 }

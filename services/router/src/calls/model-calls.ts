@@ -11,6 +11,7 @@ import type { TextSink } from '../replies/inline-reasoning.ts';
 import { type Completion, readReply } from '../replies/read-reply.ts';
 import { requireCloudBudget } from './cloud-budget.ts';
 import { leaseModel } from './model-lease.ts';
+import { Patience } from './patience.ts';
 import { plainTurns, refusesRoles } from './plain-turns.ts';
 import { Slots } from './slots.ts';
 import { UsageLedger } from './usage-ledger.ts';
@@ -90,7 +91,8 @@ export class ModelCalls {
     const release = maxConcurrent ? await this.slots.take(id, maxConcurrent, request.signal, terms.onQueue) : undefined;
     let lease: Awaited<ReturnType<typeof leaseModel>>;
     try {
-      if (backend.settings.onDemand) lease = await this.lease(id, request.signal, terms);
+      if (backend.settings.onDemand)
+        lease = await new Patience(() => request.signal.aborted).with(() => this.lease(id, request.signal, terms));
       if (request.signal.aborted) return undefined;
       const model = lease?.address.model ?? request.model;
       // Checked at the call, because the config may have changed since the speakers were chosen.

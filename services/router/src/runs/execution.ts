@@ -1,5 +1,6 @@
 import type { Bus, Logger, TicketGate } from '@orchestrator/common';
-import type { Message, OrchestratorError, Settlement, StreamEvent } from '@orchestrator/proto';
+import { type Message, OrchestratorError, type Settlement, type StreamEvent } from '@orchestrator/proto';
+import pRetry from 'p-retry';
 import type { Backends } from '../backends/backends.ts';
 import type { ModelCalls } from '../calls/model-calls.ts';
 import type { Step, Thread } from '../generated/client.ts';
@@ -42,6 +43,8 @@ export interface Stage {
   journal: Journal;
   /** Set once the run's budget is used up. */
   spent: () => OrchestratorError | undefined;
+  /** Repeats a write while the disk is full or locked, so that a model's work is not paid for twice. */
+  untilStored: <Result>(write: () => Promise<Result>) => Promise<Result>;
 }
 
 /** One replica's attempt at one run: works through its open steps, and commits each before the next begins. */
@@ -66,6 +69,12 @@ export class Execution {
       world,
       journal: new Journal(),
       spent: (): OrchestratorError | undefined => overspent(this.plan.budget, this.soFar()),
+      untilStored: (write) =>
+        pRetry(write, {
+          retries: Infinity,
+          factor: 1,
+          shouldRetry: ({ error }) => error instanceof OrchestratorError && error.problem.retryable && !this.abandoned,
+        }),
     };
     if (interruptionsOf(claimed.run) > 0) this.stage.journal.add({ type: 'run', status: 'resumed' });
     this.steps = claimed.run.steps;
@@ -187,7 +196,9 @@ export class Execution {
     const entries = journal.drain();
     for (const { position } of progress.skipped) this.attempts.get(position)?.hangUp();
 
-    const committed = this.lastCommit.then(() => this.world.store.commit(this.claimed.run, ended, progress, entries));
+    const committed = this.lastCommit.then(() =>
+      this.stage.untilStored(() => this.world.store.commit(this.claimed.run, ended, progress, entries)),
+    );
     this.lastCommit = committed;
     const thread = await committed;
     if (!thread) {

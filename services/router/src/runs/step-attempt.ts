@@ -4,6 +4,7 @@ import { submitChanges, takeProposals } from '../agent/changes.ts';
 import type { RequestApproval, Resume } from '../agent/permits.ts';
 import { Superseded, Transcript } from '../agent/transcript.ts';
 import { type Asker, callFor, Workspace } from '../agent/workspace.ts';
+import { Patience } from '../calls/patience.ts';
 import type { Step } from '../generated/client.ts';
 import { strategyOf } from '../strategies/index.ts';
 import type { Plan } from '../strategies/plan.ts';
@@ -41,8 +42,10 @@ export class StepAttempt {
     } = stage;
     this.stage = { ...stage, journal: new Journal(stage.journal) };
     this.plan = planOf(run);
-    const { folder, budget } = this.plan;
-    this.asker = { caller: callerOf(this.plan), isUnattended: budget !== undefined };
+    const { folder } = this.plan;
+    // A step without a message tidies up, also after a stop.
+    const patience = new Patience(() => this.live !== undefined && this.interruption.signal.aborted);
+    this.asker = { caller: callerOf(this.plan), patience };
     this.workspace = folder
       ? new Workspace(world.bus, { threadId: run.threadId, root: folder }, this.asker, authorOf(step))
       : undefined;

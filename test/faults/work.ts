@@ -1,0 +1,180 @@
+// What people do while the faults strike. Each is patient with a service that is away, and with nothing else.
+import assert from 'node:assert/strict';
+import { randomBytes } from 'node:crypto';
+import { mkdirSync, readFileSync } from 'node:fs';
+import { connect } from 'node:net';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Arguments, MiB, type Operations, OrchestratorError, type Output } from '@orchestrator/proto';
+import { eventually } from '../support/eventually.ts';
+import { contentsOf, writeFiles } from '../support/files.ts';
+import { answerTo, breakages, editedFiles, teamFiles } from './models.ts';
+import type { Rig } from './rig.ts';
+
+const stuckAfterMs = 60_000;
+const pollMs = 150;
+
+/** One person's errand. `pick` is the seed's choice for it. */
+export class Errand {
+  /** What must still hold at the very end. */
+  readonly lasting: (() => unknown)[] = [];
+  readonly rig: Rig;
+  readonly id: string;
+  readonly pick: number;
+  readonly #giveUpAt = Date.now() + stuckAfterMs;
+
+  constructor(rig: Rig, id: string, pick: number) {
+    this.rig = rig;
+    this.id = id;
+    this.pick = pick;
+  }
+
+  /** Asks until the answer is `done`. */
+  async call<Name extends keyof Operations>(
+    name: Name,
+    input: Arguments<Operations[Name]>,
+    done: (output: Output<Operations[Name]>) => unknown = () => true,
+  ) {
+    for (; ; await sleep(pollMs)) {
+      const output = await this.rig.stack.call(name, input).catch((error: unknown) => {
+        if (error instanceof OrchestratorError && error.problem.code === 'unavailable') return error;
+        throw error;
+      });
+      if (!(output instanceof OrchestratorError) && done(output)) return output;
+      if (Date.now() > this.#giveUpAt) assert.fail(`${name} is stuck at ${JSON.stringify(output)}`);
+    }
+  }
+
+  settled(thread_id: string) {
+    return this.call('chat_get', { thread_id }, ({ busy }) => !busy);
+  }
+
+  /** The thread once it has ended, as which it must stay. */
+  async chat(input: Arguments<Operations['chat_send']>) {
+    const { id } = await this.call('chat_send', { ...input, wait: false });
+    const { messages } = await this.settled(id);
+    this.lasting.push(async () =>
+      assert.deepEqual((await this.rig.stack.call('chat_get', { thread_id: id })).messages, messages),
+    );
+    return messages;
+  }
+
+  async holds(check: () => unknown) {
+    await check();
+    this.lasting.push(check);
+  }
+
+  folder(files: Record<string, string>) {
+    const cwd = mkdirSync(join(this.rig.workspace, this.id), { recursive: true })!;
+    writeFiles(cwd, files);
+    return cwd;
+  }
+
+  async decide(approval_id: string, decision: 'approve' | 'reject') {
+    await this.call('decide_approval', { approval_id, decision });
+    if (decision === 'approve')
+      await this.call('list_approvals', { id: approval_id, status: 'all' }, ([one]) =>
+        one?.outcome?.startsWith('Applied'),
+      );
+  }
+}
+
+async function ask(errand: Errand, kind: string, pin: string) {
+  const message = `${kind}#${errand.id}`;
+  const messages = await errand.chat({ message, pin });
+  assert.deepEqual(
+    messages.map(({ content, error }) => error ?? content),
+    [message, answerTo(message)],
+  );
+}
+
+const filled = (text: string) => Object.fromEntries(editedFiles.map((path) => [path, text]));
+
+export const work: Record<string, (errand: Errand) => Promise<void>> = {
+  'a chat': (errand) => ask(errand, 'chat', 'box'),
+  'a chat with a model that drips': (errand) => ask(errand, 'drip', 'cloud'),
+
+  async 'a chat with an engine that is started for it'(errand) {
+    const backend_id = errand.rig.engineBackend;
+    if (errand.pick % 2) await errand.call('stop_model', { backend_id });
+    await ask(errand, 'engine', backend_id);
+  },
+
+  async 'a debate'(errand) {
+    const message = `debate#${errand.id}`;
+    const last = (await errand.chat({ message, pin: 'debate' })).at(-1)!;
+    assert.deepEqual([last.phase, last.error ?? last.content], ['synthesis', answerTo(message)]);
+  },
+
+  async 'a local-only chat whose model breaks off, with a cloud as its fallback'(errand) {
+    const message = `${breakages[errand.pick % breakages.length]!}#${errand.id} private`;
+    const replies = (await errand.chat({ message, pin: 'box', local_only: true })).slice(1);
+    assert.deepEqual(new Set(replies.map(({ status }) => status)), new Set(['error']));
+  },
+
+  async 'a model that hangs, and is stopped'(errand) {
+    const { id, lastRunId } = await errand.call('chat_send', { message: `hang#${errand.id}`, pin: 'box', wait: false });
+    await sleep(errand.pick % 1000);
+    await errand.call('cancel_run', { run_id: lastRunId });
+    assert.equal((await errand.settled(id)).messages.at(-1)!.finishReason, 'stopped');
+  },
+
+  async 'an edit, approved or rejected'(errand) {
+    const cwd = errand.folder(filled('end\n'));
+    const { id } = await errand.call(
+      'chat_send',
+      { message: `edit#${errand.id}`, pin: 'box', cwd, wait: false },
+      // Without fs-writer, the chat says that it goes on without files.
+      ({ messages }) => !messages.at(-1)!.routeReason?.includes('had no files'),
+    );
+    const { pendingApproval, messages } = await errand.settled(id);
+    assert.ok(pendingApproval, `Nothing waits after ${JSON.stringify(messages)}`);
+    assert.deepEqual(contentsOf(cwd), filled('end\n'));
+    const approves = errand.pick % 4 > 0;
+    await errand.decide(pendingApproval.id, approves ? 'approve' : 'reject');
+    await errand.holds(() => assert.deepEqual(contentsOf(cwd), filled(approves ? 'new\nend\n' : 'end\n')));
+  },
+
+  async 'a team run'(errand) {
+    const cwd = errand.folder({});
+    const { id } = await errand.call('run_team', { goal: 'Build it', cwd, test_command: '', wait: false });
+    const run = await errand.call('get_run', { run_id: id }, ({ status }) => !['queued', 'running'].includes(status));
+    assert.deepEqual([run.status, run.approvalIds?.length, contentsOf(cwd)], ['finished', 1, {}], JSON.stringify(run));
+    await errand.decide(run.approvalIds![0]!, 'approve');
+    await errand.holds(() => assert.deepEqual(contentsOf(cwd), teamFiles));
+  },
+
+  async 'a download'(errand) {
+    const [model_id, weights] = [`org/model-${errand.id}`, randomBytes(MiB)];
+    errand.rig.servers.hub.addRepo(model_id, {
+      'config.json': '{"model_type": "llama"}',
+      'model.safetensors': weights,
+    });
+    await errand.call('download_local_model', { model_id });
+    const ours = (all: Output<Operations['list_downloads']>) => all.find(({ modelId }) => modelId === model_id)!;
+    const download = ours(
+      await errand.call('list_downloads', {}, (all) => !['queued', 'running'].includes(ours(all).status)),
+    );
+    assert.equal(download.status, 'done', JSON.stringify(download));
+    await errand.holds(() => assert.ok(readFileSync(join(download.dest, 'model.safetensors')).equals(weights)));
+  },
+
+  async 'clients that never read, and then vanish'({ rig: { stack, servers }, id, pick }) {
+    const mark = `hang#${id}`;
+    const body = JSON.stringify({ model: 'box', stream: true, messages: [{ role: 'user', content: mark }] });
+    const head = `HTTP/1.1\r\nhost: 127.0.0.1:${stack.port}\r\nauthorization: Bearer ${stack.token}\r\n`;
+    const sockets = [
+      `GET /api/events ${head}\r\n`,
+      `POST /v1/chat/completions ${head}content-type: application/json\r\ncontent-length: ${body.length}\r\n\r\n${body}`,
+    ].map((request) => {
+      const socket = connect(stack.port, '127.0.0.1').on('error', () => undefined);
+      socket.write(request);
+      return socket;
+    });
+    await sleep(300 + (pick % 1500));
+    for (const socket of sockets) socket.resetAndDestroy();
+    const stillAsked = () =>
+      servers.local.chats.filter((chat) => chat.body.messages[0]!.content === mark && !chat.hungUp);
+    await eventually(() => assert.equal(stillAsked().length, 0), stuckAfterMs);
+  },
+};
