@@ -16,7 +16,14 @@ export default defineConfig({
   tsconfig: 'tsconfig.json',
   external: ['better-sqlite3', '@vscode/ripgrep', ...unusedPeers],
   // Nest names providers by their classes.
-  output: { dir: 'dist', format: 'esm', keepNames: true, chunkFileNames: 'chunks/[name]-[hash].js' },
+  output: {
+    dir: 'dist',
+    format: 'esm',
+    keepNames: true,
+    // V8 keeps the source in memory, at two bytes a character if any one needs that.
+    charset: 'ascii',
+    chunkFileNames: 'chunks/[name]-[hash].js',
+  },
   // It would otherwise be left to fail when the product runs.
   onLog: (level, log, handle) => handle(log.code === 'UNRESOLVED_IMPORT' ? 'error' : level, log),
   plugins: [

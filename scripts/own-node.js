@@ -30,7 +30,10 @@ export function runOnOwnNode(args, cwd) {
   const node = ownNode();
   // Not in a copy of the variables, where Windows' `Path` would stand beside it.
   process.env.PATH = `${dirname(node)}${delimiter}${process.env.PATH ?? ''}`;
-  const child = spawn(node, args, { cwd, stdio: 'inherit' });
+  if (cwd) process.chdir(cwd);
+  // It leaves no second Node in memory. Node 20 and Windows cannot.
+  if (!isWindows) process.execve?.(node, [node, ...args], process.env);
+  const child = spawn(node, args, { stdio: 'inherit' });
   for (const signal of /** @type {const} */ (['SIGINT', 'SIGTERM', 'SIGHUP'])) {
     // On Windows the console tells the child too, and `kill` would end it before it has cleaned up.
     process.on(signal, () => isWindows || child.kill(signal));

@@ -40,6 +40,10 @@ export function subjectOf({ service, name }: Procedure, replica?: string): strin
   return replica ? `${service}.${name}.${replica}` : `${service}.${name}`;
 }
 
+export function cancelSubjectOf(stream: Procedure): string {
+  return `${subjectOf(stream)}.cancel`;
+}
+
 const nothing = z.object({});
 const run = z.object({ runId: z.string() });
 

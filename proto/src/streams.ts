@@ -3,13 +3,13 @@ import { actionSchemas, ticketSchema } from './actions.ts';
 import { completionRequestSchema, type ToolCall } from './completions.ts';
 import type { Problem } from './errors.ts';
 import type { Procedure } from './operation.ts';
-import type { FinishReason, TextField, Thread } from './threads.ts';
+import type { FinishReason, Thread } from './threads.ts';
 
 /** What travels back for a procedure that answers in many pieces. A frame with no items is a heartbeat. */
 export interface Frame<Item> {
   sequence: number;
   items: Item[];
-  end?: { problem?: Problem | undefined };
+  end?: { problem?: Problem | undefined } | undefined;
 }
 
 export interface Ending {
@@ -29,7 +29,9 @@ export interface ModelAddress {
 export type CompletionItem =
   /** Who is being asked. It comes again if a fallback takes over, which is only before any text. */
   | { type: 'speaker'; backend: string; reason: string }
-  | { type: 'text'; field: TextField; text: string }
+  /** A piece of the answer. It is bare, since there is one for each token. */
+  | string
+  | { type: 'reasoning'; text: string }
   | { type: 'end'; ending: Ending }
   /** The request became a stored run, whose events hold the answer. */
   | { type: 'run'; thread: Thread };

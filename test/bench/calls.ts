@@ -46,7 +46,7 @@ export async function recipesFor(stack: Doors, model: ScriptedModel, cwd: string
     await stack.call(operation, input);
     return input;
   };
-  const folder = () => ({ path: mkdirSync(join(cwd, '..', 'others', fresh()), { recursive: true })! });
+  const folder = () => ({ path: mkdirSync(join(cwd, '..', fresh()), { recursive: true })! });
   const backend = () => ({ preset: 'custom', base_url: model.baseUrl, id: fresh() });
   const specialist = { id: 'bench', settings: { description: 'One' } };
   const workflow = {

@@ -111,7 +111,8 @@ report('Idle CPU, % of a core', idleShare, 'LiteLLM', 'ours under 1%');
 report('Idle memory, MiB', totals('residentMiB'), 'LiteLLM', '0.67 or less');
 const idleProcesses = processesOf(stack.launcher).map(({ name, residentMiB }) => `${name} ${residentMiB.toFixed(0)}`);
 
-// Under load first, which also warms them up for the single calls.
+// On few cores, compilers need this long to settle.
+for (const stream of [false, true]) await inTurns(gateways, 3, (gateway) => requestsPerSecond(gateway, stream));
 for (const stream of [false, true]) {
   const rates = await inTurns(gateways, 5, (gateway) => requestsPerSecond(gateway, stream));
   report(`Requests/s at 32 connections${stream ? ', streamed' : ''}`, rates, 'most', '2 or more');

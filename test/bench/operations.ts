@@ -2,9 +2,10 @@
 import { chmodSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { composeUp } from '../real/support/compose-stack.ts';
+import { composeUp, startComposeHost } from '../real/support/compose-stack.ts';
 import { run } from '../real/support/docker-engine.ts';
 import { ScriptedModel } from '../support/scripted-model.ts';
+import { oneBackend } from '../support/scripted-stack.ts';
 import { repository, Stack } from '../support/stack.ts';
 import { type Recipe, recipesFor } from './calls.ts';
 import { copyThread } from './large-store.ts';
@@ -12,77 +13,64 @@ import { medianMs, quantile } from './quantile.ts';
 
 const { values } = parseArgs({ options: { compose: { type: 'boolean' }, only: { type: 'string', default: '' } } });
 const threads = 10_000;
+const times = { REST: 15, MCP: 15, CLI: 3 };
+type Door = keyof typeof times;
 
 await using teardown = new AsyncDisposableStack();
-const model = teardown.adopt(await ScriptedModel.start(), (started) => started.stop());
-const backends = {
-  box: { type: 'llamacpp', baseUrl: model.baseUrl, model: 'scripted' },
-};
+const host = values.compose && (await startComposeHost(teardown));
 
-async function inOneProcess() {
-  const stack = teardown.adopt(await Stack.start({ backends }), (started) => started.dispose());
+async function inOneProcess(model: ScriptedModel) {
+  const stack = teardown.adopt(await Stack.start(oneBackend(model)), (started) => started.dispose());
   return { stack, home: stack.home, env: stack.env };
 }
-const { stack, home, env } = await (values.compose ? composeUp({ backends }, teardown) : inOneProcess());
-const cwd = join(home, 'workspace', 'project');
-for (const folder of [cwd, join(cwd, '..', 'others')]) mkdirSync(folder, { recursive: true });
-// Under compose, the services are another user.
-chmodSync(cwd, 0o777);
-const { recipes, tenTurns } = await recipesFor(stack, model, cwd);
-const mcp = await stack.mcp(stack.token);
 
-type Door = (name: Recipe[0], input: never) => Promise<unknown>;
-const doors: Record<string, [Door, times: number]> = {
-  REST: [(name, input) => stack.call(name, input), 15],
-  MCP: [(name, input) => mcp.call(name, input), 15],
-  CLI: [
-    (name, input) =>
-      run(process.execPath, [join(repository, 'dist', 'cli.js'), 'call', name, JSON.stringify(input)], {
-        env,
-        maxBuffer: Infinity,
-      }),
-    3,
-  ],
-};
-
-async function timeAll(some: typeof doors) {
-  const rows: Record<string, Record<string, number>> = {};
-  for (const [name, prepare, variant] of recipes.filter(([own]) => new RegExp(values.only).test(own))) {
-    for (const [door, [call, times]] of Object.entries(some)) {
-      const samples = [];
-      while (samples.length < times) {
-        const input = (await prepare()) as never;
-        samples.push(await medianMs(1, () => call(name, input)));
-      }
-      (rows[variant ? `${name}, ${variant}` : name] ??= {})[door] = quantile(samples, 0.5);
-    }
-    model.chats.length = 0;
-  }
-  return rows;
+async function startSite(name: string) {
+  const model = teardown.adopt(await ScriptedModel.start(), (started) => started.stop());
+  const { stack, home, env } = await (host ? composeUp(host, name, oneBackend(model)) : inOneProcess(model));
+  const cwd = join(home, 'workspace', 'project');
+  mkdirSync(cwd, { recursive: true });
+  // Under compose, the services are another user.
+  chmodSync(cwd, 0o777);
+  const mcp = await stack.mcp(stack.token);
+  const cli = join(repository, 'dist', 'cli.js');
+  const doors: Record<Door, (operation: Recipe[0], input: never) => Promise<unknown>> = {
+    REST: (operation, input) => stack.call(operation, input),
+    MCP: (operation, input) => mcp.call(operation, input),
+    CLI: (operation, input) =>
+      run(process.execPath, [cli, 'call', operation, JSON.stringify(input)], { env, maxBuffer: Infinity }),
+  };
+  return { stack, home, doors, ...(await recipesFor(stack, model, cwd)) };
 }
 
-// Warms it up, and leaves the few hundred chats that a new store is taken to have.
-await timeAll({ REST: doors.REST! });
-const small = await timeAll(doors);
-copyThread(join(home, '.orchestrator', 'services', 'router', 'router.db'), tenTurns, threads);
+const [small, large] = [await startSite('small'), await startSite('large')];
+copyThread(join(large.home, '.orchestrator', 'services', 'router', 'router.db'), large.tenTurns, threads);
 const indexingMs = await medianMs(1, async () => {
-  while ((await stack.call('search_runs', { query: 'word1' })).note);
+  while ((await large.stack.call('search_runs', { query: 'word1' })).note);
 });
-const large = await timeAll(doors);
 
-console.log(
-  `Median ms ${values.compose ? 'under compose' : 'in one process'}, and with ${threads} more threads of 20 messages`,
-);
-console.table(
-  Object.fromEntries(
-    Object.entries(small).map(([row, before]) => {
-      const after = large[row]!;
-      const pairs = Object.keys(doors).flatMap((door) => [
-        [door, before[door]],
-        [`${door}, large`, after[door]],
-      ]);
-      return [row, { ...Object.fromEntries(pairs), 'REST ratio': Number((after.REST! / before.REST!).toFixed(2)) }];
-    }),
-  ),
-);
+/** The stores take turns, so that a busy moment hits both. */
+async function time(recipe: number, door: Door) {
+  const samples: [number[], number[]] = [[], []];
+  while (samples[1].length < times[door]) {
+    for (const [index, { recipes, doors }] of [small, large].entries()) {
+      const [operation, prepare] = recipes[recipe]!;
+      const input = (await prepare()) as never;
+      samples[index]!.push(await medianMs(1, () => doors[door](operation, input)));
+    }
+  }
+  return [quantile(samples[0], 0.5), quantile(samples[1], 0.5)] as const;
+}
+
+const chosen = [...small.recipes.entries()].filter(([, [operation]]) => new RegExp(values.only).test(operation));
+// Warms them up, and leaves the few hundred chats that the new store is taken to have.
+for (const [recipe] of chosen) await time(recipe, 'REST');
+const rows: Record<string, Record<string, number>> = {};
+for (const [recipe, [operation, , variant]] of chosen) {
+  const row: Record<string, number> = (rows[variant ? `${operation}, ${variant}` : operation] = {});
+  for (const door of ['REST', 'MCP', 'CLI'] as const) [row[door], row[`${door}, large`]] = await time(recipe, door);
+  row['REST ratio'] = Number((row['REST, large']! / row.REST!).toFixed(2));
+}
+
+console.log(`Median ms ${host ? 'under compose' : 'in one process'}, and with ${threads} more threads of 20 messages`);
+console.table(rows);
 console.log(`The first searches took ${indexingMs} ms to index the copied threads.`);

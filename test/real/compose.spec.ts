@@ -9,12 +9,13 @@ import { ScriptedModel } from '../support/scripted-model.ts';
 import { oneBackend } from '../support/scripted-stack.ts';
 import { repository, Stack } from '../support/stack.ts';
 import { isAlive, reaches } from '../support/workstation.ts';
-import { composeUp, project, user } from './support/compose-stack.ts';
+import { composeUp, startComposeHost, user } from './support/compose-stack.ts';
 import { describeWith } from './support/describe-with.ts';
 import type { DockerEngine } from './support/docker-engine.ts';
 
 import { recital, writeRecitingModel } from './support/reciting-model.ts';
 
+const project = 'orchestrator-test';
 const containers = ['nats', 'gateway', 'router', 'engine-manager', 'model-downloader', 'fs-writer'];
 
 describeWith(['root', 'dockerd', 'docker', 'docker-compose', 'llama-server'], 'docker compose up', () => {
@@ -32,7 +33,11 @@ describeWith(['root', 'dockerd', 'docker', 'docker-compose', 'llama-server'], 'd
 
   beforeAll(async () => {
     model = teardown.adopt(await ScriptedModel.start(), (started) => started.stop());
-    ({ engine, home, env, stack, compose } = await composeUp(oneBackend(model), teardown));
+    ({ engine, home, env, stack, compose } = await composeUp(
+      await startComposeHost(teardown),
+      project,
+      oneBackend(model),
+    ));
   }, 600_000);
 
   beforeEach(() => model.reset());

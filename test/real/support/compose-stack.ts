@@ -7,16 +7,22 @@ import { repository, scratchFolder, Stack, type StackOptions } from '../../suppo
 import { importBaseImage } from './base-image.ts';
 import { run, startDockerEngine } from './docker-engine.ts';
 
-export const project = 'orchestrator-test';
 /** Who owns the checkout. */
 export const user = 1234;
 
-/** `docker compose up` on an engine of its own. */
-export async function composeUp({ backends, env: more }: StackOptions, teardown: AsyncDisposableStack) {
+/** A Docker engine of its own, with a base image. */
+export async function startComposeHost(teardown: AsyncDisposableStack) {
   // A first start fetches the nats-server that goes into the base image.
   await (await Stack.start()).dispose();
   const engine = teardown.adopt(await startDockerEngine(), (started) => started.stop());
-  const image = await importBaseImage(engine);
+  return { engine, image: await importBaseImage(engine), teardown };
+}
+
+export async function composeUp(
+  { engine, image, teardown }: Awaited<ReturnType<typeof startComposeHost>>,
+  project: string,
+  { backends }: StackOptions,
+) {
   const home = teardown.adopt(scratchFolder('compose'), (folder) => rmSync(folder, { recursive: true }));
   chownSync(home, user, user);
   writeFileSync(join(home, 'agents.config.yaml'), stringify({ backends, sandbox: { image } }));
@@ -33,7 +39,6 @@ export async function composeUp({ backends, env: more }: StackOptions, teardown:
     AGENT_ORCHESTRATOR_DISCOVERY: 'off',
     WORKSPACE_ROOT: join(home, 'workspace'),
     XDG_CONFIG_HOME: join(home, '.config'),
-    ...more,
   };
   Object.assign(process.env, engine.env, {
     TESTCONTAINERS_RYUK_DISABLED: 'true',

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { inboxOf, type Layout } from '@orchestrator/common/disk';
 import {
   approvalProcedures,
+  cancelSubjectOf,
   engines,
   files,
   host,
@@ -23,7 +24,7 @@ export function natsConfigFile(layout: Layout): string {
 
 /** With the subject that cancels each, if it streams. */
 function subjectsOf(...called: Procedure[]): string[] {
-  return called.flatMap((procedure) => [subjectOf(procedure), `${subjectOf(procedure)}.cancel`]);
+  return called.flatMap((procedure) => [subjectOf(procedure), cancelSubjectOf(procedure)]);
 }
 
 /** Beyond answering, asking for its own settings, and asking whether a replica lives. */

@@ -29,6 +29,9 @@ import {
 import { currentRequestId, type Logger } from '../logging.ts';
 import { callingSpan } from '../tracing/bus-spans.ts';
 import { within } from '../tracing/spans.ts';
+import { inboxOf } from './credentials.ts';
+import { Outbox } from './outbox.ts';
+import { StreamInbox } from './stream-inbox.ts';
 
 const defaultDeadlineMs = 10_000;
 /** A call with so long a deadline does not wait it out for a replica that has died. */
@@ -51,6 +54,8 @@ export function notAnswering({ service }: Procedure): OrchestratorError {
 /** A service's outgoing side of NATS: typed calls with deadlines, and broadcasts. */
 export class Bus {
   isConnected = true;
+  readonly outbox = new Outbox(() => this.connection.isClosed());
+  readonly streamInbox: StreamInbox;
   private readonly disconnects = new Subject<void>();
 
   private constructor(
@@ -59,6 +64,7 @@ export class Bus {
     readonly service: ServiceName,
     private readonly log: Logger,
   ) {
+    this.streamInbox = new StreamInbox(connection, inboxOf(service));
     this.on('disconnect', () => {
       this.isConnected = false;
       this.disconnects.next();
@@ -134,6 +140,7 @@ export class Bus {
   }
 
   close(): Promise<void> {
+    this.outbox.flush();
     return this.client.close();
   }
 }

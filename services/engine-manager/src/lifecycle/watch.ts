@@ -87,10 +87,21 @@ export class Watch implements OnApplicationBootstrap, OnModuleDestroy {
     const asks = loaded.state.runsIn !== undefined || this.looks % looksPerQuestion === 0;
     const gone = asks && !((await this.isAlive(loaded)) ?? (await this.processes.answers(loaded)));
     if (loaded.signal.aborted) return;
-    if (gone && loaded.state.runsIn) return this.engines.stop(backend, await this.processes.whyEnded(loaded));
+    if (gone && loaded.state.runsIn) return this.bury(loaded);
     const idle =
       backend !== ollamaServerId && !loaded.state.wasLoaded && idleMs > 0 && Date.now() - loaded.lastUsedAt > idleMs;
     if (loaded.users === 0 && (gone || idle)) await this.engines.stop(backend);
+  }
+
+  /** The models that were loaded into a server end with it, so that the next message starts it again. */
+  private async bury(dead: Loaded): Promise<void> {
+    const inside = [...this.engines.all.values()].filter(
+      (other) => modelServerOf(other.serving) && other !== dead && other.state.port === dead.state.port,
+    );
+    await Promise.all([
+      this.engines.stop(dead.serving.backend, await this.processes.whyEnded(dead)),
+      ...inside.map(({ serving }) => this.engines.stop(serving.backend)),
+    ]);
   }
 
   /** Undefined if that cannot be told now. */

@@ -54,25 +54,29 @@ export class WholeWriter implements CompletionWriter {
 export class StreamWriter implements CompletionWriter {
   private unsent = '';
   private open = false;
+  /** What all its events begin with. */
+  private readonly opening: string;
   private readonly keepAlive = setInterval(() => this.write(': working\n\n'), keepAliveMs);
 
   constructor(
     private readonly reply: FastifyReply,
-    private readonly head: Head,
+    head: Head,
     private readonly withUsage: boolean,
   ) {
+    this.opening = `data: ${JSON.stringify({ ...head, object: 'chat.completion.chunk' }).slice(0, -1)},`;
     reply.raw.once('close', () => clearInterval(this.keepAlive));
   }
 
   text(field: TextField, text: string): void {
-    this.write(this.chunk({ [wireFields[field]]: text }));
+    this.write(this.chunk(`{"${wireFields[field]}":${JSON.stringify(text)}}`));
   }
 
   end(ending: Ending): void {
     for (const [index, call] of (ending.toolCalls ?? []).entries())
-      this.write(this.chunk({ tool_calls: [{ index, ...call }] }));
-    this.write(this.chunk({}, finishReasonOf(ending)));
-    if (this.withUsage) this.write(this.event({ choices: [], usage: usageOf(ending) }));
+      this.write(this.chunk(JSON.stringify({ tool_calls: [{ index, ...call }] })));
+    this.write(this.chunk('{}', JSON.stringify(finishReasonOf(ending))));
+    if (this.withUsage)
+      this.write(`${this.opening}${JSON.stringify({ choices: [], usage: usageOf(ending) }).slice(1)}\n\n`);
     this.close('[DONE]');
   }
 
@@ -82,12 +86,9 @@ export class StreamWriter implements CompletionWriter {
     return this.open;
   }
 
-  private chunk(delta: object, finish_reason: string | null = null): string {
-    return this.event({ choices: [{ index: 0, delta, finish_reason }] });
-  }
-
-  private event(fields: object): string {
-    return `data: ${JSON.stringify({ ...this.head, object: 'chat.completion.chunk', ...fields })}\n\n`;
+  /** Takes JSON, since there is one of these for each token and only its text changes. */
+  private chunk(delta: string, finishReason = 'null'): string {
+    return `${this.opening}"choices":[{"index":0,"delta":${delta},"finish_reason":${finishReason}}]}\n\n`;
   }
 
   /** All the events of one turn of the event loop go out as one write. */
@@ -98,7 +99,7 @@ export class StreamWriter implements CompletionWriter {
       this.open = true;
       this.reply.hijack();
       raw.writeHead(200, { 'content-type': 'text/event-stream', 'cache-control': 'no-cache' });
-      this.unsent = this.chunk({ role: 'assistant', content: '' });
+      this.unsent = this.chunk('{"role":"assistant","content":""}');
     }
     this.unsent += event;
   }

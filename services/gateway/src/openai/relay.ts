@@ -40,7 +40,8 @@ export async function relay(bus: Bus, hub: EventHub, exchange: Exchange): Promis
   try {
     for await (const items of readStream(bus, streams.complete, { request, runId }, { caller, signal })) {
       for (const item of items) {
-        if (item.type === 'text') writer.text(item.field, item.text);
+        if (typeof item === 'string') writer.text('content', item);
+        else if (item.type === 'reasoning') writer.text('reasoning', item.text);
         else if (item.type === 'speaker') onSpeaker(item.backend, item.reason);
         else if (item.type === 'end') writer.end(item.ending);
         else {

@@ -1,5 +1,6 @@
-import { type BackendSettings, MiB } from '@orchestrator/proto';
+import { type BackendSettings, MiB, parseJson, product } from '@orchestrator/proto';
 import { Agent, type Dispatcher, request } from 'undici';
+import { refusalFrom } from './refusal.ts';
 
 /** Reading a long prompt can outlast undici's five-minute defaults; `readReply` has its own limits for that. */
 const dispatcher = new Agent({
@@ -13,6 +14,30 @@ const dispatcher = new Agent({
 /** Follows no redirect, which would take the prompt and the key to a host that the config does not name. */
 export function send(url: string, options: Parameters<typeof request<null>>[1]): Promise<Dispatcher.ResponseData> {
   return request(url, { ...options, dispatcher });
+}
+
+/** A POST, or without `json` a GET. Any answer but a success is thrown as a refusal. */
+export async function sendJson(
+  url: string,
+  apiKey: string | undefined,
+  signal: AbortSignal,
+  json?: object,
+): Promise<Dispatcher.ResponseData> {
+  const response = await send(url, {
+    signal,
+    // Some clouds' firewalls refuse a request that names no program.
+    headers: {
+      'content-type': 'application/json',
+      'user-agent': product.name,
+      authorization: apiKey && `Bearer ${apiKey}`,
+    },
+    method: json ? 'POST' : 'GET',
+    body: json && JSON.stringify(json),
+  });
+  const { statusCode, headers, body } = response;
+  if (statusCode < 300) return response;
+  const text = await body.text().catch(() => '');
+  throw refusalFrom(statusCode, parseJson(text) ?? text, headers['retry-after']?.toString());
 }
 
 interface SdkOptions {

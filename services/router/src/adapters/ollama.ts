@@ -4,7 +4,7 @@ import split from 'split2';
 import type { Dispatcher } from 'undici';
 import * as z from 'zod';
 import type { Adapter, ChatRequest, Chunk, EmbedRequest, ServedModel } from './adapter.ts';
-import { send } from './http.ts';
+import { sendJson } from './http.ts';
 import { toOllamaRequest } from './ollama-request.ts';
 import { imagesOf } from './parts.ts';
 import { Refusal, refusalFrom } from './refusal.ts';
@@ -63,13 +63,7 @@ export class OllamaAdapter implements Adapter {
 
   private async call(path: string, signal: AbortSignal, json?: object): Promise<Dispatcher.ResponseData['body']> {
     const { baseUrl, apiKey } = this.settings;
-    const { statusCode, headers, body } = await send(baseUrl.replace(/\/v1$/, '') + path, {
-      signal,
-      headers: { 'content-type': 'application/json', ...(apiKey && { authorization: `Bearer ${apiKey}` }) },
-      ...(json && { method: 'POST', body: JSON.stringify(json) }),
-    });
-    if (statusCode === 200) return body;
-    throw refusalFrom(statusCode, await body.json().catch(() => null), headers['retry-after']?.toString());
+    return (await sendJson(baseUrl.replace(/\/v1$/, '') + path, apiKey, signal, json)).body;
   }
 }
 

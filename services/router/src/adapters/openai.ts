@@ -1,5 +1,6 @@
 import type { BackendSettings, FinishReason } from '@orchestrator/proto';
-import OpenAI, { APIConnectionError, APIError } from 'openai';
+import OpenAI from 'openai';
+import type { Dispatcher } from 'undici';
 import * as z from 'zod';
 import {
   type Adapter,
@@ -10,8 +11,9 @@ import {
   type ServedModel,
   tokenLimit,
 } from './adapter.ts';
-import { sdkOptions } from './http.ts';
+import { sdkOptions, sendJson } from './http.ts';
 import { Refusal, refusalFrom } from './refusal.ts';
+import { serverEvents } from './server-events.ts';
 
 /** The fields that we read. Servers leave out even those that OpenAI always sends. */
 interface WireChunk {
@@ -92,52 +94,45 @@ export class OpenAiAdapter implements Adapter {
   }
 
   async *chat(request: ChatRequest): AsyncIterable<Chunk> {
-    const { model, messages, tools, parameters, signal, onReading } = request;
+    const { model, messages, tools, parameters, onReading } = request;
     const limit = {
       max_tokens: undefined,
       max_completion_tokens: undefined,
       [this.limitName]: tokenLimit(request, this.settings.maxTokens),
     };
 
-    const body = { ...parameters, model, messages, tools, ...limit };
-    if (this.settings.type === 'lateinfer') {
-      // It refuses to stream.
-      yield toWholeReply(await this.client.post<WireChunk>('/chat/completions', { body, signal }));
+    const { headers, body } = await this.post({ ...parameters, model, messages, tools, ...limit }, request);
+    // Some servers answer in one piece all the same, and some put an error there.
+    if (this.settings.type === 'lateinfer' || headers['content-type']?.includes('json')) {
+      yield toWholeReply((await body.json()) as WireChunk);
       return;
     }
-    try {
-      const { data, response } = await this.openStream(body, request);
-      // Some servers answer in one piece all the same, and some put an error there.
-      if (response.headers.get('content-type')?.includes('json'))
-        yield toWholeReply((await response.json()) as WireChunk);
-      else
-        for await (const chunk of data) {
-          if (chunk.prompt_progress) reportReading(chunk.prompt_progress, onReading);
-          yield toChunk(chunk);
-        }
-    } catch (error) {
-      throw error instanceof APIError && !(error instanceof APIConnectionError)
-        ? refusalFrom(undefined, error.error)
-        : error;
+    for await (const events of serverEvents(body)) {
+      for (const { event, data } of events) {
+        const chunk = JSON.parse(data) as WireChunk;
+        if (chunk.error || event === 'error') throw refusalFrom(undefined, chunk);
+        if (chunk.prompt_progress) reportReading(chunk.prompt_progress, onReading);
+        yield toChunk(chunk);
+      }
     }
   }
 
-  private async openStream(
-    body: object,
-    request: ChatRequest,
-  ): Promise<{ data: AsyncIterable<WireChunk>; response: Response }> {
-    const wantsProgress = request.onReading && this.settings.type === 'llamacpp';
-    const extras = this.asksForExtras && {
-      stream_options: { include_usage: true },
-      ...(wantsProgress && { return_progress: true }),
-    };
-    const options = { body: { ...body, stream: true, ...extras }, stream: true, signal: request.signal };
+  /** Not through the SDK, whose request and stream cost more than all else that a call goes through. */
+  private async post(fields: object, request: ChatRequest): Promise<Dispatcher.ResponseData> {
+    const { type, baseUrl, apiKey } = this.settings;
+    // late-infer refuses to stream.
+    const stream = type === 'lateinfer' || request.isUnwatched ? undefined : true;
+    const extras = stream &&
+      this.asksForExtras && {
+        stream_options: { include_usage: true },
+        ...(request.onReading && type === 'llamacpp' && { return_progress: true }),
+      };
     try {
-      return await this.client.post<AsyncIterable<WireChunk>>('/chat/completions', options).withResponse();
+      return await sendJson(`${baseUrl}/chat/completions`, apiKey, request.signal, { ...fields, stream, ...extras });
     } catch (error) {
       if (!extras || !(error instanceof Refusal) || !/stream_options|return_progress/.test(error.message)) throw error;
       this.asksForExtras = false;
-      return this.openStream(body, request);
+      return this.post(fields, request);
     }
   }
 }

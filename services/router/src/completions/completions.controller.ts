@@ -65,12 +65,12 @@ export class CompletionsController implements OnModuleDestroy {
   private async passThrough(
     plan: SinglePlan,
     asked: Asked,
-    { caller, signal, emit }: StreamCall<CompletionItem>,
+    { caller, signal, emit, enclose }: StreamCall<CompletionItem>,
   ): Promise<void> {
     const terms = { caller: callerKey(caller), localOnly: asked.routing.localOnly };
     const failures: unknown[] = [];
     for (const { backend, model, system } of [plan.speaker, ...(plan.fallbacks ?? [])]) {
-      emit({
+      enclose({
         type: 'speaker',
         backend,
         reason: failures.length > 0 ? `${plan.speaker.backend} failed, so its fallback answered.` : (plan.reason ?? ''),
@@ -78,7 +78,7 @@ export class CompletionsController implements OnModuleDestroy {
       const name = `${backend} ${model}`;
       const text = new RelayedText(
         emit,
-        !asked.streamed ? 'all' : this.reasonUnannounced.has(name) ? 'until recast' : 'none',
+        asked.isUnwatched ? 'all' : this.reasonUnannounced.has(name) ? 'until recast' : 'none',
       );
       const messages = system ? [{ role: 'system' as const, content: system }, ...asked.messages] : asked.messages;
       try {

@@ -4,9 +4,8 @@ import { holdsDeviceOutput } from '../late/device-output.ts';
 import { chainOf, findByName, groupOf, knownNames, modes, type Roster } from '../routing/names.ts';
 import type { Request } from '../routing/request.ts';
 
-export interface Asked extends Pick<ChatRequest, 'messages' | 'tools' | 'parameters'> {
+export interface Asked extends Pick<ChatRequest, 'messages' | 'tools' | 'parameters' | 'isUnwatched'> {
   routing: Request;
-  streamed: boolean;
 }
 
 /** Ours to decide. OpenRouter's `models` would pick models that the config does not name. */
@@ -23,7 +22,7 @@ export function readRequest(request: CompletionRequest, roster: Roster, caller: 
     parameters: Object.fromEntries(
       Object.entries(request).filter(([name, value]) => !notParameters.has(name) && value !== null),
     ),
-    streamed: request.stream ?? false,
+    isUnwatched: !request.stream,
     routing: {
       ...pinOf(request.model, roster),
       words: last ? textOf(last) : '',

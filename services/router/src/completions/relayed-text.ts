@@ -33,6 +33,6 @@ export class RelayedText implements TextSink {
 
   private send(field: TextField, text: string): void {
     this.hasSent = true;
-    this.emit({ type: 'text', field, text });
+    this.emit(field === 'content' ? text : { type: field, text });
   }
 }

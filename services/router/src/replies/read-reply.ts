@@ -26,6 +26,9 @@ export async function readReply(
   sink: TextSink,
 ): Promise<Completion> {
   const hangUp = new AbortController();
+  const stop = (): void => hangUp.abort();
+  if (request.signal.aborted) stop();
+  request.signal.addEventListener('abort', stop);
   const giveUpAfter = (ms: number): NodeJS.Timeout =>
     setTimeout(() => {
       const error = `${backend} sent nothing for ${String(ms / minute)} minutes.`;
@@ -34,7 +37,7 @@ export async function readReply(
   let timer = giveUpAfter(patienceMs.firstToken);
   const reader = new ReplyReader(backend, request, sink);
   try {
-    for await (const chunk of chat({ ...request, signal: AbortSignal.any([request.signal, hangUp.signal]) })) {
+    for await (const chunk of chat({ ...request, signal: hangUp.signal })) {
       if (!reader.push(chunk)) continue;
       if (reader.pieces === 1) {
         clearTimeout(timer);
@@ -51,6 +54,7 @@ export async function readReply(
     throw hangUp.signal.reason;
   } finally {
     clearTimeout(timer);
+    request.signal.removeEventListener('abort', stop);
   }
 }
 

@@ -7,6 +7,8 @@ import type { Vector } from './embedder.ts';
 /** Within the 512 tokens of a small embedding model. */
 const passagePattern = /[^]{1,1000}(?=\s|$)|[^]{1,1000}/gu;
 const runsAtOnce = 100;
+/** Words that are in more passages than this say little about which is best, and ranking them all is slow. */
+const mostRanked = 500;
 /** SQLite's tokenizer takes a whole sentence of these for one word. */
 const unspaced = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Thai}]/gu;
 const separator = '\u200B';
@@ -46,13 +48,13 @@ export function wordsOf(query: string): string[] {
 export class Passages {
   constructor(private readonly database: Database<PrismaClient>) {}
 
-  /** Takes in some of the runs that have changed, the latest first. False once there are none. */
+  /** Takes in some of the runs that have changed, the oldest first, so that ids follow time. False once there are none. */
   async catchUp(): Promise<boolean> {
     if (!(await this.database.hasRows('Run WHERE searchable = 0'))) return false;
     await this.database.write(async (db) => {
       const runs = await db.$queryRaw<
         { id: string; message: string }[]
-      >`SELECT id, message FROM Run WHERE searchable = 0 ORDER BY rowid DESC LIMIT ${runsAtOnce}`;
+      >`SELECT id, message FROM Run WHERE searchable = 0 ORDER BY rowid LIMIT ${runsAtOnce}`;
       const ids = runs.map(({ id }) => id);
       const answers = await db.step.findMany({
         where: { runId: { in: ids }, status: 'finished', phase: { in: ['single', 'synthesis', 'task', 'report'] } },
@@ -71,16 +73,22 @@ export class Passages {
     return true;
   }
 
-  /** Those with all the words or, failing that, with any. The best first. */
+  /** Those with all the words or, failing that, with any. The best first, or of very many, the latest. */
   matching(query: string, limit: number, scope: Scope): Promise<number[]> {
     const phrases = wordsOf(query).map((word) => `"${word.replaceAll(unspaced, ' $& ').replaceAll('\0', '')}"`);
     // All the words; then with the last still being typed; then any of them.
-    const matches = phrases.length > 0 ? [phrases.join(' '), `${phrases.join(' ')}*`, phrases.join(' OR ')] : [];
+    const ofAll = phrases.length > 0 ? [phrases.join(' '), `${phrases.join(' ')}*`] : [];
     return this.database.read(async (db) => {
-      for (const match of new Set(matches)) {
+      for (const match of phrases.length > 1 ? [...ofAll, phrases.join(' OR ')] : ofAll) {
+        const beyond = ofAll.includes(match)
+          ? await db.$queryRaw<
+              unknown[]
+            >`SELECT 1 FROM PassageWords WHERE PassageWords MATCH ${match} LIMIT 1 OFFSET ${mostRanked}`
+          : [];
+        const order = Prisma.raw(beyond.length > 0 ? 'PassageWords.rowid DESC' : 'rank');
         const rows = await db.$queryRaw<{ id: bigint | number }[]>`
           SELECT Passage.id FROM PassageWords JOIN Passage ON Passage.id = PassageWords.rowid ${withThread}
-          WHERE PassageWords MATCH ${match} AND ${visibleIn(scope)} ORDER BY rank LIMIT ${limit}`;
+          WHERE PassageWords MATCH ${match} AND ${visibleIn(scope)} ORDER BY ${order} LIMIT ${limit}`;
         if (rows.length > 0) return rows.map(({ id }) => Number(id));
       }
       return [];

@@ -41,7 +41,7 @@ export class Search implements OnModuleDestroy {
   async find(query: string, limit: number, asking: Asking): Promise<{ hits: Hit[]; note?: string | undefined }> {
     const notes: string[] = [];
     if (!(await inTime((this.indexing ??= this.index().finally(() => (this.indexing = undefined))))))
-      notes.push('Older runs are still being indexed.');
+      notes.push('The latest runs are still being indexed.');
     // Several may be of one run.
     const wanted = limit * 5;
     const byWords = await this.passages.matching(query, wanted, asking);
