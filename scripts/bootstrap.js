@@ -2,11 +2,12 @@
 // Plain JavaScript with no dependencies, because on a fresh clone it is the system's Node 20 that runs it.
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ownNode, root, runOnOwnNode } from './own-node.js';
 
 const cli = 'dist/cli.js';
+const compileCache = join(root, '.cache', 'compiled');
 const args = process.argv.slice(2);
 const buildInputs = [
   'proto',
@@ -84,7 +85,10 @@ ensure('node_modules/.installed', existsSync(lockfile) ? readFileSync(lockfile, 
   );
 });
 ensure('dist/.built', buildInputs.map((path) => listing(join(root, path))).join(''), () => {
+  rmSync(compileCache, { recursive: true, force: true });
   step('Building...', 'npm run build');
 });
 
+// Compiling the bundle is a third of a start.
+if (args[0] === cli) process.env.NODE_COMPILE_CACHE ??= compileCache;
 runOnOwnNode(args, root);

@@ -104,7 +104,8 @@ export const host = {
   hardware: { name: 'host_hardware', ...slow, input: nothing, output: hardwareSchema },
   survey: {
     name: 'host_survey',
-    service,
+    // It may have to wait for the gateway's settings.
+    ...slow,
     input: nothing,
     output: z.object({ installed: z.array(engineKindSchema), compiled: z.array(compiledModelSchema) }),
   },

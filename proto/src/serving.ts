@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { engineKindSchema } from './fit.ts';
+import { type EngineKind, engineKindSchema } from './fit.ts';
 
 export const runtimeSchema = z.enum(['host', 'docker']);
 export type Runtime = z.infer<typeof runtimeSchema>;
@@ -78,3 +78,12 @@ export const compileSchema = z.object({
   gpuReady: z.boolean(),
 });
 export type Compile = z.infer<typeof compileSchema>;
+
+/** As people write them. */
+export const engineNames: [EngineKind, RegExp][] = [
+  ['ollama', /ollama/i],
+  ['vllm', /vllm/i],
+  ['llamacpp', /llama[ .-]?cpp|llama[ -]server/i],
+  ['lateinfer', /late[ -]?infer/i],
+  ['lmstudio', /lm ?studio/i],
+];

@@ -28,7 +28,7 @@ export function variantsOf(schema: Schema): Schema[] {
   return (schema.anyOf ?? schema.oneOf)?.flatMap(variantsOf) ?? [schema];
 }
 
-export function typeInWords(schema: Schema): string {
+function typeInWords(schema: Schema): string {
   return [...new Set(variantsOf(schema).map(variantInWords))].join(' or ');
 }
 

@@ -33,7 +33,7 @@ async function startSite(name: string) {
   chmodSync(cwd, 0o777);
   const mcp = await stack.mcp(stack.token);
   const cli = join(repository, 'dist', 'cli.js');
-  const doors: Record<Door, (operation: Recipe[0], input: never) => Promise<unknown>> = {
+  const doors: Record<Door, (operation: Recipe[0], input: Awaited<ReturnType<Recipe[1]>>) => Promise<unknown>> = {
     REST: (operation, input) => stack.call(operation, input),
     MCP: (operation, input) => mcp.call(operation, input),
     CLI: (operation, input) =>
@@ -54,7 +54,7 @@ async function time(recipe: number, door: Door) {
   while (samples[1].length < times[door]) {
     for (const [index, { recipes, doors }] of [small, large].entries()) {
       const [operation, prepare] = recipes[recipe]!;
-      const input = (await prepare()) as never;
+      const input = await prepare();
       samples[index]!.push(await medianMs(1, () => doors[door](operation, input)));
     }
   }

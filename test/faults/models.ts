@@ -34,6 +34,7 @@ export function respond(body: ReceivedChat['body']): Script {
         ...editedFiles.map((path): [string, object] => ['edit_file', { path, old_text: 'end', new_text: 'new\nend' }]),
       );
     case 'hang':
+    case 'vanish':
       return { text, holdAfter: 1 };
     default:
       return { text, paceMs: kind === 'drip' ? 300 : 60 };

@@ -48,7 +48,9 @@ export async function runFaults({ seed, rounds, names = Object.keys(faults), onR
     await sleep(strikeMs);
     await check(`Round ${round}, ${name}`, () => faults[name]!(rig));
     await Promise.all(underWay);
-    await eventually(async () => assert.ok((await rig.health()).ok, 'A service has not come back.'));
+    await check(`Round ${round}, ${name}`, () =>
+      eventually(async () => assert.ok((await rig.health()).ok, 'A service has not come back.')),
+    );
     const line = `Round ${round}: ${name} at ${strikeMs!} ms, and all ended after ${Date.now() - startedAt} ms`;
     onRound?.([line, ...broken.slice(known)].join('\n  '));
   }
@@ -62,6 +64,9 @@ export async function runFaults({ seed, rounds, names = Object.keys(faults), onR
       ),
     );
   });
+  await check('No client that vanished had reached its model', () =>
+    assert.ok(local.chats.some(({ body }) => body.messages[0]!.content.startsWith('vanish#'))),
+  );
   await check('A run is stuck', () => nothingRuns(rig));
   await check('A process is left', async () => assert.deepEqual(await rig.stop(), []));
   return { broken, history: rig.history };

@@ -18,6 +18,7 @@ const pollMs = 150;
 export class Errand {
   /** What must still hold at the very end. */
   readonly lasting: (() => unknown)[] = [];
+  wasSentOnce = true;
   readonly rig: Rig;
   readonly id: string;
   readonly pick: number;
@@ -35,13 +36,15 @@ export class Errand {
     input: Arguments<Operations[Name]>,
     done: (output: Output<Operations[Name]>) => unknown = () => true,
   ) {
-    for (; ; await sleep(pollMs)) {
+    for (;;) {
       const output = await this.rig.stack.call(name, input).catch((error: unknown) => {
         if (error instanceof OrchestratorError && error.problem.code === 'unavailable') return error;
         throw error;
       });
       if (!(output instanceof OrchestratorError) && done(output)) return output;
+      if (name === 'chat_send') this.wasSentOnce = false;
       if (Date.now() > this.#giveUpAt) assert.fail(`${name} is stuck at ${JSON.stringify(output)}`);
+      await sleep(pollMs);
     }
   }
 
@@ -86,6 +89,13 @@ async function ask(errand: Errand, kind: string, pin: string) {
     messages.map(({ content, error }) => error ?? content),
     [message, answerTo(message)],
   );
+  const { local, cloud } = errand.rig.servers;
+  const timesAsked = () =>
+    [...local.chats, ...cloud.chats].filter(({ body }) => body.messages[0]!.content === message).length;
+  const paidFor = timesAsked();
+  // A message that was not acknowledged may be stored twice, and answered later.
+  if (errand.wasSentOnce)
+    errand.lasting.push(() => assert.equal(timesAsked(), paidFor, 'It was asked again after its end.'));
 }
 
 const filled = (text: string) => Object.fromEntries(editedFiles.map((path) => [path, text]));
@@ -109,7 +119,10 @@ export const work: Record<string, (errand: Errand) => Promise<void>> = {
   async 'a local-only chat whose model breaks off, with a cloud as its fallback'(errand) {
     const message = `${breakages[errand.pick % breakages.length]!}#${errand.id} private`;
     const replies = (await errand.chat({ message, pin: 'box', local_only: true })).slice(1);
-    assert.deepEqual(new Set(replies.map(({ status }) => status)), new Set(['error']));
+    assert.deepEqual(
+      replies.map(({ status, content }) => [status, content]),
+      [['error', answerTo(message.replace(' private', ''))]],
+    );
   },
 
   async 'a model that hangs, and is stopped'(errand) {
@@ -159,8 +172,8 @@ export const work: Record<string, (errand: Errand) => Promise<void>> = {
     await errand.holds(() => assert.ok(readFileSync(join(download.dest, 'model.safetensors')).equals(weights)));
   },
 
-  async 'clients that never read, and then vanish'({ rig: { stack, servers }, id, pick }) {
-    const mark = `hang#${id}`;
+  async 'clients that vanish'({ rig: { stack, servers }, id, pick }) {
+    const mark = `vanish#${id}`;
     const body = JSON.stringify({ model: 'box', stream: true, messages: [{ role: 'user', content: mark }] });
     const head = `HTTP/1.1\r\nhost: 127.0.0.1:${stack.port}\r\nauthorization: Bearer ${stack.token}\r\n`;
     const sockets = [

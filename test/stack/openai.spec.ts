@@ -84,7 +84,7 @@ describe.each(['one', 'two', 'three'] as const)('through the backend %s', (model
       max_completion_tokens: 9,
     });
     const expected = {
-      one: { temperature: 0, stop: 'END', max_tokens: 9 },
+      one: { temperature: 0, stop: 'END', max_tokens: 9, stream: true, stream_options: { include_usage: true } },
       two: { options: { temperature: 0, stop: ['END'], num_predict: 9 }, truncate: false, shift: false },
       three: { temperature: 0, stop_sequences: ['END'], max_tokens: 9, system: 'Be brief.', stream: true },
     };

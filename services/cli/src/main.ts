@@ -1,14 +1,14 @@
 import { dirname } from 'node:path';
-import { Layout } from '@orchestrator/common/disk';
-import { OrchestratorError, product, serviceNames } from '@orchestrator/proto';
-import { Argument, Command, Option } from 'commander';
-import { addAccessCommands } from './access.ts';
-import type { ApproveOptions } from './approvals.ts';
+import { OrchestratorError, product } from '@orchestrator/proto';
+import { Command, Option } from 'commander';
+import { addAccessCommands } from './access/commands.ts';
+import { addKeyCommands } from './access/key-commands.ts';
+import { addApprovalCommands } from './approvals/commands.ts';
 import type { BridgeOptions } from './bridge/bridge.ts';
-import { becomeOwnerOf } from './container/privileges.ts';
+import { addContainerCommands } from './container/commands.ts';
 import { addModelCommands } from './models/commands.ts';
 import { addRunCommands } from './runs/commands.ts';
-import { addSetupCommands } from './set-up/commands.ts';
+import { addSetupCommands } from './doctor/commands.ts';
 import { addSettingsCommands } from './settings/commands.ts';
 import { readSetup, type Setup } from './setup.ts';
 import { addUpkeepCommands } from './upkeep/commands.ts';
@@ -58,80 +58,15 @@ program
   .addOption(new Option('--tools <set>', 'which tools to offer').choices(['all', 'core']))
   .action(async (options: BridgeOptions) => (await import('./bridge/bridge.ts')).bridge(setup(), options));
 
-program
-  .command('approvals')
-  .description('list what waits for Approve, or show one with its diff')
-  .argument('[id]', 'its first characters are enough')
-  .option('--all', 'also list those that are decided')
-  .action(async (id: string | undefined, { all = false }: { all?: boolean }) => {
-    const { listApprovals, showApproval } = await import('./approvals.ts');
-    await (id === undefined ? listApprovals(setup(), all) : showApproval(setup(), id));
-  });
-program
-  .command('approve')
-  .description('carry out a request')
-  .argument('<id>')
-  .option('--leave-out <paths...>', 'files not to write')
-  .option('--for-rest-of-run', 'also allow repeats of this sandboxed, offline command')
-  .option('--confirm-unsandboxed', 'run a command directly on this computer')
-  .action(async (id: string, options: ApproveOptions) =>
-    (await import('./approvals.ts')).approve(setup(), id, options),
-  );
-program
-  .command('reject')
-  .description('refuse a request; with a comment, the model tries again')
-  .argument('<id>')
-  .argument('[comment...]')
-  .action(async (id: string, words: string[]) => (await import('./approvals.ts')).reject(setup(), id, words.join(' ')));
-program
-  .command('undo')
-  .description('put back the files that an approval changed')
-  .argument('[id]', 'by default, the last that was applied')
-  .action(async (id: string | undefined) => (await import('./approvals.ts')).undo(setup(), id));
-
+addApprovalCommands(program, setup);
 addRunCommands(program, setup);
 addSetupCommands(program, setup);
 addSettingsCommands(program, setup);
 addModelCommands(program, setup);
 addAccessCommands(program, setup);
 addUpkeepCommands(program, setup);
-
-const keys = program.command('keys').description('manage the keys that other apps use');
-keys
-  .command('list', { isDefault: true })
-  .description('list the keys and their last use')
-  .action(async () => (await import('./keys.ts')).listKeys(setup()));
-keys
-  .command('create')
-  .description('make a key and print it, once')
-  .argument('<name>')
-  .option('--asks-itself', 'the app asks its user, so it may grant folders and decide its own approvals')
-  .action(async (name: string, { asksItself = false }: { asksItself?: boolean }) =>
-    (await import('./keys.ts')).createKey(setup(), name, asksItself),
-  );
-keys
-  .command('revoke')
-  .description('end a key for good')
-  .argument('<name>')
-  .action(async (name: string) => (await import('./keys.ts')).revokeKey(setup(), name));
-
-const container = program.command('container').description('entry points of docker-compose.yml');
-const part = new Argument('<part>').choices(['nats', ...serviceNames]);
-type Part = 'nats' | (typeof serviceNames)[number];
-function setupAsUser(name: Part): Setup {
-  const layout = new Layout(import.meta.dirname, process.env);
-  becomeOwnerOf(name === 'gateway' ? layout.stateDir : layout.serviceDir(name));
-  return setup();
-}
-container.command('init').action(async () => (await import('./container/init.ts')).init(setup()));
-container
-  .command('run')
-  .addArgument(part)
-  .action(async (name: Part) => (await import('./container/run.ts')).run(setupAsUser(name), name));
-container
-  .command('health')
-  .addArgument(part)
-  .action(async (name: Part) => (await import('./container/health.ts')).health(setupAsUser(name), name));
+addKeyCommands(program, setup);
+addContainerCommands(program, setup, import.meta.dirname);
 
 try {
   await program.parseAsync();

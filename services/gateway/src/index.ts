@@ -26,7 +26,7 @@ import { EventHub } from './events/event-hub.ts';
 import { EventsController } from './events/events.controller.ts';
 import { type Doors, GatewayOptions } from './gateway-options.ts';
 import { PrismaClient } from './generated/client.ts';
-import { HealthController } from './health.controller.ts';
+import { HealthController } from './http/health.controller.ts';
 import { LanDoor } from './http/lan-door.ts';
 import { ProblemFilter } from './http/problem.filter.ts';
 import { createAdapter, equipServer, serveGui } from './http/server.ts';

@@ -5,7 +5,7 @@
   import { untrack } from 'svelte';
   import { catalog } from '../state/catalog.svelte.ts';
   import { chat } from '../state/chat.svelte.ts';
-  import { drafts } from '../state/drafts.svelte.ts';
+  import { type Draft, drafts } from '../state/drafts.svelte.ts';
   import { route } from '../state/route.svelte.ts';
   import DraftFile from './DraftFile.svelte';
   import LocalOnlySwitch from './LocalOnlySwitch.svelte';
@@ -18,8 +18,8 @@
   const isEmpty = $derived(!draft.text.trim() && draft.files.length === 0);
   let field: HTMLTextAreaElement;
   let picker: HTMLInputElement;
-  /** The draft that was sent before there was a model to answer it. */
-  let held = $state<string>();
+  /** The draft that was sent before there was a model to answer it. Any change to it takes that back. */
+  let held = $state.raw<Draft>();
 
   $effect(() => {
     void drafts.load(key);
@@ -30,7 +30,7 @@
 
   $effect(() => {
     if (held === undefined || chat.awaitsModel) return;
-    const isDue = held === key && catalog.current?.backends.some(({ ready }) => ready);
+    const isDue = held === draft && catalog.current?.backends.some(({ ready }) => ready);
     held = undefined;
     if (isDue) untrack(() => void send());
   });
@@ -38,7 +38,7 @@
   async function send(): Promise<void> {
     if (isEmpty) return;
     if (chat.awaitsModel) {
-      held = key;
+      held = draft;
       return;
     }
     const [at, { text, files }] = [key, draft];
@@ -134,7 +134,7 @@
       <Paperclip size={16} />
     </button>
     <LocalOnlySwitch />
-    <span class="gap muted small" aria-live="polite">{held && !isEmpty ? 'Sends when the model is ready' : ''}</span>
+    <span class="gap muted small" aria-live="polite">{held === draft ? 'Sends when the model is ready' : ''}</span>
     {#if chat.thread?.busy}
       <button class="button" onclick={stop}><Square size={11} fill="currentColor" /> Stop</button>
     {/if}

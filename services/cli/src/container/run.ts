@@ -3,7 +3,7 @@ import { replicaId } from '@orchestrator/common';
 import type { ServiceName } from '@orchestrator/proto';
 import { natsConfigFile } from '../bus/nats-config.ts';
 import { requireFreePort, requireListenHost } from '../launcher/free-port.ts';
-import { exitOnSignal, launchService, openLog, printWelcome } from '../services.ts';
+import { exitOnSignal, launchService, openLog, printWelcome } from '../launcher/services.ts';
 import type { Setup } from '../setup.ts';
 import { lockStack } from '../state/stack-lock.ts';
 import { replicaFile } from './replica-file.ts';

@@ -3,7 +3,7 @@ import { serviceNames } from '@orchestrator/proto';
 import { findNats } from '../bus/find-nats.ts';
 import { endOrphanedBus, NatsSupervisor } from '../bus/nats-supervisor.ts';
 import { requireNoContainers } from '../bus/probe.ts';
-import { exitOnSignal, launchService, openLog, printWelcome } from '../services.ts';
+import { exitOnSignal, launchService, openLog, printWelcome } from './services.ts';
 import type { Setup } from '../setup.ts';
 import { makeFolders, makeSecrets } from '../state/prepare-state.ts';
 import { lockStack, runningStack } from '../state/stack-lock.ts';

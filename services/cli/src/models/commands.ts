@@ -1,6 +1,6 @@
 import { engineKindSchema } from '@orchestrator/proto';
 import { type Command, Option } from 'commander';
-import type { FitOptions } from '../fit.ts';
+import type { FitOptions } from './fit.ts';
 import type { Setup } from '../setup.ts';
 import type { ModelsTerminal, StartOptions } from './terminal.ts';
 
@@ -17,11 +17,11 @@ export function addModelCommands(program: Command, setup: () => Setup): void {
     .option('--context <tokens>')
     .addOption(engine())
     .option('--json')
-    .action(async (target: string, options: FitOptions) => (await import('../fit.ts')).fit(setup(), target, options));
+    .action(async (target: string, options: FitOptions) => (await import('./fit.ts')).fit(setup(), target, options));
   program
     .command('host')
     .description('let a stack under docker compose run engines and Claude Code on this computer, until Ctrl-C')
-    .action(async () => (await import('../host.ts')).host(setup()));
+    .action(async () => (await import('../launcher/host.ts')).host(setup()));
 
   const terminal = async (): Promise<ModelsTerminal> => new (await import('./terminal.ts')).ModelsTerminal(setup());
   const models = program.command('models').description('download, start and stop local models');

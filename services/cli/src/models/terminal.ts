@@ -16,7 +16,7 @@ import {
   type WeightsFormat,
 } from '@orchestrator/proto';
 import { ownerClient } from '../call.ts';
-import { section } from '../columns.ts';
+import { section } from '../output/columns.ts';
 import type { Setup } from '../setup.ts';
 
 export interface StartOptions {

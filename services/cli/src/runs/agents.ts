@@ -1,5 +1,5 @@
 import { type Catalog, operations } from '@orchestrator/proto';
-import { section } from '../columns.ts';
+import { section } from '../output/columns.ts';
 import type { Connection } from './connection.ts';
 
 export async function agents({ client, terminal }: Connection): Promise<void> {

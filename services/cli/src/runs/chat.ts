@@ -6,7 +6,7 @@ import {
   type StreamEvent,
   type Thread,
 } from '@orchestrator/proto';
-import { shortId } from '../ids.ts';
+import { shortId } from '../output/ids.ts';
 import type { Connection } from './connection.ts';
 import { exitCodes } from './exit-codes.ts';
 import { folderFor } from './folder.ts';

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Client, operations, OrchestratorError, type Run, type RunDetail } from '@orchestrator/proto';
 import { EventSourceParserStream } from 'eventsource-parser/stream';
-import { onlyMatch } from '../ids.ts';
+import { onlyMatch } from '../output/ids.ts';
 import type { Terminal } from './terminal.ts';
 
 const retryMs = 250;

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Approval, type Decision, operations, OrchestratorError } from '@orchestrator/proto';
-import { find, inFull } from '../approvals.ts';
+import { find, inFull } from '../approvals/approvals.ts';
 import type { Connection } from './connection.ts';
 import { ask, choose } from './prompt.ts';
 

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Approval, isUnderWay, type LogEntry, type RunDetail } from '@orchestrator/proto';
-import { find } from '../approvals.ts';
-import { shortId } from '../ids.ts';
+import { find } from '../approvals/approvals.ts';
+import { shortId } from '../output/ids.ts';
 import type { Connection } from './connection.ts';
 import { putToPerson } from './decide.ts';
 import { exitCodes } from './exit-codes.ts';

@@ -7,8 +7,8 @@ import {
   type Run,
   type RunKind,
 } from '@orchestrator/proto';
-import { columns } from '../columns.ts';
-import { shortId } from '../ids.ts';
+import { columns } from '../output/columns.ts';
+import { shortId } from '../output/ids.ts';
 import type { Connection } from './connection.ts';
 import { exitCodes } from './exit-codes.ts';
 import { LogReader } from './log-reader.ts';

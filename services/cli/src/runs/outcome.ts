@@ -1,6 +1,6 @@
 import type { Approval, RunDetail } from '@orchestrator/proto';
-import { find, lineFor } from '../approvals.ts';
-import { shortId } from '../ids.ts';
+import { find, lineFor } from '../approvals/approvals.ts';
+import { shortId } from '../output/ids.ts';
 import type { Connection } from './connection.ts';
 import { exitCodeOfRun } from './exit-codes.ts';
 

@@ -1,5 +1,5 @@
 import { entryInWords, isUnderWay, operations, OrchestratorError, type Run } from '@orchestrator/proto';
-import { shortId } from '../ids.ts';
+import { shortId } from '../output/ids.ts';
 import type { Connection } from './connection.ts';
 import { folderFor } from './folder.ts';
 import { follow } from './follow.ts';

@@ -1,6 +1,6 @@
 import { durationInWords, operations, product, type RunDetail, toProblem } from '@orchestrator/proto';
-import { section } from '../columns.ts';
-import { shortId } from '../ids.ts';
+import { section } from '../output/columns.ts';
+import { shortId } from '../output/ids.ts';
 import type { Connection } from './connection.ts';
 import { exitCodeOfRun } from './exit-codes.ts';
 import { rowOf } from './history.ts';

@@ -1,5 +1,5 @@
 import { operations } from '@orchestrator/proto';
-import { onlyMatch } from '../ids.ts';
+import { onlyMatch } from '../output/ids.ts';
 import type { Connection } from './connection.ts';
 
 export async function renameThread(connection: Connection, start: string, words: string[]): Promise<void> {

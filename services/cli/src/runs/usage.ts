@@ -1,5 +1,5 @@
 import { operations, parseInput, type Usage, usageByBackend } from '@orchestrator/proto';
-import { columns } from '../columns.ts';
+import { columns } from '../output/columns.ts';
 import type { Connection } from './connection.ts';
 
 export interface UsageOptions {

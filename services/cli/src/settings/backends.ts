@@ -12,7 +12,7 @@ import {
   revealed,
 } from '@orchestrator/proto';
 import { ownerClient } from '../call.ts';
-import { columns } from '../columns.ts';
+import { columns } from '../output/columns.ts';
 import { asTyped } from '../runs/input.ts';
 import type { Setup } from '../setup.ts';
 

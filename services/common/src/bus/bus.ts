@@ -54,7 +54,10 @@ export function notAnswering({ service }: Procedure): OrchestratorError {
 /** A service's outgoing side of NATS: typed calls with deadlines, and broadcasts. */
 export class Bus {
   isConnected = true;
-  readonly outbox = new Outbox(() => this.connection.isClosed());
+  readonly outbox = new Outbox(
+    () => this.connection.isClosed(),
+    (error) => this.log.error({ err: error }, 'not published'),
+  );
   readonly streamInbox: StreamInbox;
   private readonly disconnects = new Subject<void>();
 
@@ -111,7 +114,7 @@ export class Bus {
         ignoreElements(),
       );
     return this.client.send<Taken | BusReply>(subject, { ...request, watched: true }).pipe(
-      timeout({ first: defaultDeadlineMs }),
+      timeout({ first: watchedFromMs }),
       switchMap((word) => ('byReplica' in word ? untilGone(word) : of(word))),
       takeUntil(this.disconnects),
     );

@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { MessagePattern } from '@nestjs/microservices';
 import {
   type BusReply,
@@ -54,8 +55,9 @@ export function Handles<P extends Procedure>(procedure: P) {
     }
 
     function respond(this: BusController, request: BusRequest): Promise<BusReply> | Observable<Taken | BusReply> {
-      const reply = answer.call(this, request);
-      return request.watched ? from(reply).pipe(startWith({ byReplica: replicaId })) : reply;
+      if (!request.watched) return answer.call(this, request);
+      // The word leaves first, in case the work blocks this process or ends it.
+      return from(setImmediate().then(() => answer.call(this, request))).pipe(startWith({ byReplica: replicaId }));
     }
 
     (descriptor as PropertyDescriptor).value = respond;

@@ -5,7 +5,10 @@
 export class Outbox {
   private jobs: (() => void)[] = [];
 
-  constructor(private readonly isClosed: () => boolean) {}
+  constructor(
+    private readonly isClosed: () => boolean,
+    private readonly onError: (error: unknown) => void,
+  ) {}
 
   add(publish: () => void): void {
     if (this.jobs.push(publish) === 1) setImmediate(() => this.flush());
@@ -14,6 +17,12 @@ export class Outbox {
   flush(): void {
     const { jobs } = this;
     this.jobs = [];
-    if (!this.isClosed()) for (const publish of jobs) publish();
+    for (const publish of this.isClosed() ? [] : jobs) {
+      try {
+        publish();
+      } catch (error) {
+        this.onError(error);
+      }
+    }
   }
 }

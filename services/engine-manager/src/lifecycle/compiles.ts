@@ -88,7 +88,7 @@ export class Compiles implements OnApplicationBootstrap {
 }
 
 /** Its progress is in lines of `key=value`, and its result is its last line of JSON. */
-export function compileOf(model: string, vendor: string | undefined, { alive, log }: ProcessState): Compile {
+function compileOf(model: string, vendor: string | undefined, { alive, log }: ProcessState): Compile {
   const basics = { kind: 'lateinfer', model, vendor, downloading: alive, gpuReady: false } as const;
   const lines = log.split('\n');
   if (alive) {

@@ -1,6 +1,5 @@
-import type { Fit, Hardware, Instance } from '@orchestrator/proto';
-
-export type Room = Pick<Hardware, 'gpus' | 'ramMiB' | 'ramFreeMiB'>;
+import type { Fit, Instance } from '@orchestrator/proto';
+import type { Room } from '../fit/index.ts';
 
 export interface Resident extends Pick<Instance, 'backend' | 'gpus' | 'ramMiB'> {
   busy: boolean;

@@ -1,13 +1,13 @@
-import { OrchestratorError } from '@orchestrator/proto';
+import { engineNames, OrchestratorError } from '@orchestrator/proto';
 
-const engineNames = /ollama|vllm|llama[ .-]?cpp|llama[ -]server|late[ -]?infer|lm ?studio/gi;
+const anyEngine = new RegExp(engineNames.map(([, { source }]) => source).join('|'), 'gi');
 
 /** `Qwen2.5-7B`, `qwen 2.5 7b` and `qwen25-7b` all give qwen, 25, 7b. */
 function partsOf(text: string): string[] {
   return (
     text
       .toLowerCase()
-      .replaceAll(engineNames, ' ')
+      .replaceAll(anyEngine, ' ')
       .replaceAll(/(?<=\d)\.(?=\d)/g, '')
       .match(/\d+[bm]\b|\d+|[a-z]+/g) ?? []
   );

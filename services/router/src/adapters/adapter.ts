@@ -19,8 +19,6 @@ export interface ChatRequest {
   tools?: Tool[] | undefined;
   /** Only what the user set, under OpenAI's names. */
   parameters?: Record<string, unknown> | undefined;
-  /** Nobody reads along, so a server may answer in one piece. */
-  isUnwatched?: boolean | undefined;
   /** Told how far an engine that can say so has got with a long prompt. */
   onReading?: ((reading: Message['reading']) => void) | undefined;
   /** Aborting closes the connection, which is what stops an engine. */

@@ -28,6 +28,7 @@ export async function sendJson(
     // Some clouds' firewalls refuse a request that names no program.
     headers: {
       'content-type': 'application/json',
+      accept: 'application/json',
       'user-agent': product.name,
       authorization: apiKey && `Bearer ${apiKey}`,
     },

@@ -120,8 +120,8 @@ export class OpenAiAdapter implements Adapter {
   /** Not through the SDK, whose request and stream cost more than all else that a call goes through. */
   private async post(fields: object, request: ChatRequest): Promise<Dispatcher.ResponseData> {
     const { type, baseUrl, apiKey } = this.settings;
-    // late-infer refuses to stream.
-    const stream = type === 'lateinfer' || request.isUnwatched ? undefined : true;
+    // Only a stream shows a model that stalls or never ends, but late-infer refuses one.
+    const stream = type === 'lateinfer' ? undefined : true;
     const extras = stream &&
       this.asksForExtras && {
         stream_options: { include_usage: true },

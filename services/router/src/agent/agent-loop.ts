@@ -2,7 +2,7 @@ import { type Activity, type ChatMessage, isDispute, limits, OrchestratorError, 
 import type { Step } from '../generated/client.ts';
 import { mayWantChanges } from '../routing/intent.ts';
 import { authorOf } from '../runs/lineage.ts';
-import type { LiveMessage } from '../runs/live-message.ts';
+import type { LiveMessage } from '../steps/live-message.ts';
 import type { Form } from '../strategies/plan.ts';
 import { commandToolName } from '../tools/command.ts';
 import { changesFiles } from '../tools/files.ts';

@@ -1,4 +1,6 @@
 import { expect, test } from '@jest/globals';
+import { OrchestratorError } from '@orchestrator/proto';
+import * as fc from 'fast-check';
 import { proposalsIn } from './proposals.ts';
 
 const fenced = (kind: string, body: string) => `Here:\n\`\`\`${kind}\n${body}\n\`\`\`\nThat is all.`;
@@ -56,4 +58,39 @@ test.each([
   [fenced('diff', '--- a/a\n+++ b/a\n@@\n-x\nlost its space\n+y'), 'starts with none of'],
 ])('what is begun and malformed is refused: %#', (reply, error) => {
   expect(() => proposalsIn(reply)).toThrow(error);
+});
+
+test('any jumble of the three forms gives edits with a path, or a refusal that the model can act on', async () => {
+  const line = fc.oneof(
+    fc.constantFrom(
+      '```',
+      '~~~',
+      '```diff',
+      '```orchestrator-files',
+      '{"files": [{"path": "a", "content": "b"}]}',
+      'null',
+      'a.txt',
+    ),
+    fc.constantFrom(
+      '<<<<<<< SEARCH',
+      '=======',
+      '>>>>>>> REPLACE',
+      '--- a/a.txt',
+      '+++ b/a.txt',
+      '--- /dev/null',
+      '+++ /dev/null',
+    ),
+    fc.constantFrom('@@ -1,2 +1,2 @@', '@@', '-old', '+new', ' same', '', '\\ No newline at end of file'),
+    fc.string(),
+  );
+  await fc.assert(
+    fc.property(fc.array(line, { maxLength: 40, size: 'max' }), (lines) => {
+      try {
+        return proposalsIn(lines.join('\n')).every(({ path }) => path.length > 0);
+      } catch (error) {
+        return error instanceof OrchestratorError;
+      }
+    }),
+    { seed: 1, numRuns: 5000 },
+  );
 });

@@ -1,6 +1,6 @@
 import type { Activity, ChatMessage, Ending, ToolCall } from '@orchestrator/proto';
 import type { Step } from '../generated/client.ts';
-import type { Stage } from '../runs/execution.ts';
+import type { Stage } from '../runs/stage.ts';
 import { lineageOf } from '../runs/lineage.ts';
 
 /** One model turn, tool result or remark to the model. */

@@ -14,7 +14,7 @@ import {
   streams,
   type Ticket,
 } from '@orchestrator/proto';
-import type { Patience } from '../calls/patience.ts';
+import type { Patience } from '../runs/patience.ts';
 import { normalPath } from './normal-path.ts';
 
 type Ask<P extends keyof typeof files> = Omit<Arguments<(typeof files)[P]>, 'changeSet'>;
@@ -22,6 +22,7 @@ type Ask<P extends keyof typeof files> = Omit<Arguments<(typeof files)[P]>, 'cha
 export interface Asker {
   caller: Caller;
   patience: Patience;
+  isStopped: () => boolean;
 }
 
 /** These act on the computer and not on a folder, so in a sandbox they would do nothing. */
@@ -116,10 +117,10 @@ export class Workspace {
 }
 
 export function callFor<P extends Procedure>(
-  { caller, patience }: Asker,
+  { caller, patience, isStopped }: Asker,
   bus: Bus,
   procedure: P,
   input: Arguments<P>,
 ): Promise<Output<P>> {
-  return patience.with(() => bus.call(procedure, input, { caller }));
+  return patience.with(() => bus.call(procedure, input, { caller }), isStopped);
 }

@@ -11,7 +11,7 @@ import type { TextSink } from '../replies/inline-reasoning.ts';
 import { type Completion, readReply } from '../replies/read-reply.ts';
 import { requireCloudBudget } from './cloud-budget.ts';
 import { leaseModel } from './model-lease.ts';
-import { Patience } from './patience.ts';
+import { Patience } from '../runs/patience.ts';
 import { plainTurns, refusesRoles } from './plain-turns.ts';
 import { Slots } from './slots.ts';
 import { UsageLedger } from './usage-ledger.ts';
@@ -38,6 +38,7 @@ export class ModelCalls {
   private readonly strict = new WeakSet<Backend>();
 
   private readonly lastAddresses = new Map<string, ModelAddress>();
+  private readonly patience = new Patience();
 
   constructor(
     private readonly backends: Backends,
@@ -92,7 +93,10 @@ export class ModelCalls {
     let lease: Awaited<ReturnType<typeof leaseModel>>;
     try {
       if (backend.settings.onDemand)
-        lease = await new Patience(() => request.signal.aborted).with(() => this.lease(id, request.signal, terms));
+        lease = await this.patience.with(
+          () => this.lease(id, request.signal, terms),
+          () => request.signal.aborted,
+        );
       if (request.signal.aborted) return undefined;
       const model = lease?.address.model ?? request.model;
       // Checked at the call, because the config may have changed since the speakers were chosen.

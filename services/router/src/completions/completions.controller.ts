@@ -78,7 +78,7 @@ export class CompletionsController implements OnModuleDestroy {
       const name = `${backend} ${model}`;
       const text = new RelayedText(
         emit,
-        asked.isUnwatched ? 'all' : this.reasonUnannounced.has(name) ? 'until recast' : 'none',
+        !asked.streamed ? 'all' : this.reasonUnannounced.has(name) ? 'until recast' : 'none',
       );
       const messages = system ? [{ role: 'system' as const, content: system }, ...asked.messages] : asked.messages;
       try {

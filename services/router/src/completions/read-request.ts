@@ -4,8 +4,9 @@ import { holdsDeviceOutput } from '../late/device-output.ts';
 import { chainOf, findByName, groupOf, knownNames, modes, type Roster } from '../routing/names.ts';
 import type { Request } from '../routing/request.ts';
 
-export interface Asked extends Pick<ChatRequest, 'messages' | 'tools' | 'parameters' | 'isUnwatched'> {
+export interface Asked extends Pick<ChatRequest, 'messages' | 'tools' | 'parameters'> {
   routing: Request;
+  streamed: boolean;
 }
 
 /** Ours to decide. OpenRouter's `models` would pick models that the config does not name. */
@@ -22,7 +23,7 @@ export function readRequest(request: CompletionRequest, roster: Roster, caller: 
     parameters: Object.fromEntries(
       Object.entries(request).filter(([name, value]) => !notParameters.has(name) && value !== null),
     ),
-    isUnwatched: !request.stream,
+    streamed: request.stream ?? false,
     routing: {
       ...pinOf(request.model, roster),
       words: last ? textOf(last) : '',

@@ -21,10 +21,10 @@ import type { Roster } from '../routing/names.ts';
 import { Router } from '../routing/router.ts';
 import { Executor } from '../runs/executor.ts';
 import { spoken } from '../runs/lineage.ts';
-import { RunRecords, type WholeRun } from '../runs/run-records.ts';
+import { RunRecords, type WholeRun } from '../records/run-records.ts';
 import { callerOf, planOf } from '../runs/run.store.ts';
 import { retried, retryRefusal, wasDiscarded } from '../runs/retry.ts';
-import { tasksOf } from '../runs/views.ts';
+import { tasksOf } from '../records/views.ts';
 import { speakerOfStep } from '../strategies/index.ts';
 import { hasFailed } from '../strategies/outline.ts';
 import type { Plan } from '../strategies/plan.ts';
@@ -62,7 +62,7 @@ export class Orders {
     const cwd = terms.cwd?.trim();
     const { root, note } = await chooseFolder(
       this.bus,
-      { cwd, words: text, hasDefault: roster.settings.hasDefaultFolder },
+      { cwd, words: text, hasDefault: roster.settings.hasDefaultFolder, isNeeded: order.kind === 'team' },
       caller,
     );
     if (order.kind === 'team' && !root)

@@ -1,4 +1,4 @@
-import type { EngineKind, engines, Input } from '@orchestrator/proto';
+import { engineNames, type engines, type Input } from '@orchestrator/proto';
 
 type Order = Pick<Input<typeof engines.request>, 'verb' | 'engine'>;
 
@@ -10,14 +10,6 @@ const verbs: [Order['verb'], RegExp][] = [
     'stop',
     /\b(stop|kill|shut|unload|(spin|bring) down|turn off|detén|apaga|pare|arrête|ferma|beende)|останови|停|关闭|止めて/i,
   ],
-];
-
-const engineNames: [EngineKind, RegExp][] = [
-  ['ollama', /ollama/i],
-  ['vllm', /vllm/i],
-  ['llamacpp', /llama[ .-]?cpp|llama[ -]server/i],
-  ['lateinfer', /late[ -]?infer/i],
-  ['lmstudio', /lm ?studio/i],
 ];
 
 /** Reads a message that is already known to order something of a model or an engine. */

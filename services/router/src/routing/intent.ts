@@ -1,6 +1,6 @@
 import * as words from './vocabulary.ts';
 
-export const controlTopics = ['hardware', 'models', 'backends', 'folders', 'engine'] as const;
+const controlTopics = ['hardware', 'models', 'backends', 'folders', 'engine'] as const;
 export type ControlTopic = (typeof controlTopics)[number];
 
 /** `work` is planning, fixing or reviewing. `chat` is small talk, or a tweak to the last answer. */

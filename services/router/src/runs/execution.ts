@@ -1,51 +1,22 @@
-import type { Bus, Logger, TicketGate } from '@orchestrator/common';
-import { type Message, OrchestratorError, type Settlement, type StreamEvent } from '@orchestrator/proto';
+import { type Message, OrchestratorError, type Settlement } from '@orchestrator/proto';
 import pRetry from 'p-retry';
-import type { Backends } from '../backends/backends.ts';
-import type { ModelCalls } from '../calls/model-calls.ts';
 import type { Step, Thread } from '../generated/client.ts';
 import { holdsDeviceOutput } from '../late/device-output.ts';
-import type { ControlAnswers } from '../routing/control-answers.ts';
-import type { Embedder } from '../search/embedder.ts';
 import { strategyOf } from '../strategies/index.ts';
 import type { Plan } from '../strategies/plan.ts';
 import { eventsOnEnd } from '../threads/views.ts';
-import type { Toolboxes } from '../tools/toolboxes.ts';
 import { overspent } from './budget.ts';
 import { happeningsOf, Journal } from './journal.ts';
 import { spoken } from './lineage.ts';
 import { hasEnded, isOpenStep, type Progress, progressAfter, withChanges } from './progress.ts';
-import { type ClaimedRun, interruptionsOf, planOf, type RunStore } from './run.store.ts';
+import { type ClaimedRun, interruptionsOf, planOf } from './run.store.ts';
 import { settled } from './settlement.ts';
-import { StepAttempt } from './step-attempt.ts';
+import type { Stage, Surroundings } from './stage.ts';
+import { StepAttempt } from '../steps/step-attempt.ts';
 
 /** How often a strategy that goes by the clock is asked. */
 const tickMs = 100;
 const budgetCheckMs = 500;
-
-export interface Surroundings {
-  bus: Bus;
-  gate: TicketGate;
-  store: RunStore;
-  backends: Backends;
-  calls: ModelCalls;
-  control: ControlAnswers;
-  embedder: Embedder;
-  toolboxes: Toolboxes;
-  log: Logger;
-  publish: (event: StreamEvent) => void;
-}
-
-/** What the steps of one execution share. */
-export interface Stage {
-  claimed: ClaimedRun;
-  world: Surroundings;
-  journal: Journal;
-  /** Set once the run's budget is used up. */
-  spent: () => OrchestratorError | undefined;
-  /** Repeats a write while the disk is full or locked, so that a model's work is not paid for twice. */
-  untilStored: <Result>(write: () => Promise<Result>) => Promise<Result>;
-}
 
 /** One replica's attempt at one run: works through its open steps, and commits each before the next begins. */
 export class Execution {
@@ -73,6 +44,9 @@ export class Execution {
         pRetry(write, {
           retries: Infinity,
           factor: 1,
+          onFailedAttempt: ({ error, attemptNumber }) => {
+            if (attemptNumber === 1) world.log.warn({ err: error, runId: claimed.run.id }, 'run not stored yet');
+          },
           shouldRetry: ({ error }) => error instanceof OrchestratorError && error.problem.retryable && !this.abandoned,
         }),
     };

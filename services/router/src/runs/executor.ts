@@ -18,10 +18,11 @@ import { ControlAnswers } from '../routing/control-answers.ts';
 import { Embedder } from '../search/embedder.ts';
 import { eventsOnEnd, stepMessage, summaryOf } from '../threads/views.ts';
 import { Toolboxes } from '../tools/toolboxes.ts';
-import { Execution, type Surroundings } from './execution.ts';
+import { Execution } from './execution.ts';
 import { hasEnded } from './progress.ts';
 import { type ClaimedRun, planOf, RunStore, type RunWithSteps } from './run.store.ts';
 import { type Addition, notYet, settled as settledBy } from './settlement.ts';
+import type { Surroundings } from './stage.ts';
 
 const standingCheckMs = 2000;
 /** After a restart of the bus, a living holder needs a moment to be reachable again. */

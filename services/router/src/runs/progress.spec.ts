@@ -9,7 +9,7 @@ import { spoken } from './lineage.ts';
 import { isOpenStep, progressAfter, withChanges } from './progress.ts';
 import { retried, retryRefusal } from './retry.ts';
 import { type Addition, settled } from './settlement.ts';
-import { tasksOf } from './views.ts';
+import { tasksOf } from '../records/views.ts';
 
 /** In percent, of each step or of each move. */
 interface Odds {

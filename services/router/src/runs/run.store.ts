@@ -6,8 +6,8 @@ import { type Caller, callerKey, limits, maySee, OrchestratorError, tooManyRuns 
 import type { Exchange } from '../agent/transcript.ts';
 import type { Prisma, PrismaClient, Run, Step, Thread } from '../generated/client.ts';
 import type { Plan } from '../strategies/plan.ts';
-import type { PastTurn } from './conversation.ts';
-import { historyBefore, type Images, imagesFor } from './history.ts';
+import type { PastTurn } from '../prompts/conversation.ts';
+import { historyBefore, type Images, imagesFor } from '../prompts/history.ts';
 import { dated, type Entry, happeningsOf } from './journal.ts';
 import { hasEnded, type Progress } from './progress.ts';
 import type { Addition } from './settlement.ts';

@@ -12,12 +12,14 @@ export interface FolderWish {
   cwd: string | undefined;
   words: string;
   hasDefault: boolean;
+  /** The work cannot go on without one. */
+  isNeeded?: boolean;
 }
 
 /** Which granted folder, if any, a message is about. Most messages need not ask. */
 export async function chooseFolder(
   bus: Bus,
-  { cwd, words, hasDefault }: FolderWish,
+  { cwd, words, hasDefault, isNeeded }: FolderWish,
   caller: Caller,
 ): Promise<Output<typeof files.chooseFolder>> {
   const mentioned = [quotedPath, absolutePath]
@@ -26,11 +28,10 @@ export async function chooseFolder(
     .map((path) => path.replace(/[.,;:!?)]{1,4}$/, ''));
   const usesDefault = cwd === undefined && hasDefault && caller.role === 'owner';
   if (!cwd && !usesDefault && mentioned.length === 0) return {};
-  return bus
-    .call(files.chooseFolder, { cwd, mentioned }, { caller })
-    .catch(() =>
-      cwd || usesDefault ? { note: 'The fs-writer service is not answering, so the models had no files.' } : {},
-    );
+  return bus.call(files.chooseFolder, { cwd, mentioned }, { caller }).catch((error: unknown) => {
+    if (isNeeded) throw error;
+    return cwd || usesDefault ? { note: 'The fs-writer service is not answering, so the models had no files.' } : {};
+  });
 }
 
 export function withFolder(

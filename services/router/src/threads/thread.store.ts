@@ -3,7 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { Database } from '@orchestrator/common/database';
 import { type Attachment, type Caller, callerKey, limits, maySee, OrchestratorError } from '@orchestrator/proto';
 import type { Prisma, PrismaClient, Run, Thread } from '../generated/client.ts';
-import { historyBefore, imagesFor } from '../runs/history.ts';
+import { historyBefore, imagesFor } from '../prompts/history.ts';
 import { dated, happeningsOf } from '../runs/journal.ts';
 import { addToLog, type ClaimedRun, inOrder, planOf, requireRoomForRun, type RunWithSteps } from '../runs/run.store.ts';
 import { newThread, type NewTurn, rowsFor, type StoredTurn } from './new-turn.ts';

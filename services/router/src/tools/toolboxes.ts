@@ -12,7 +12,7 @@ import {
 } from '@orchestrator/proto';
 import * as z from 'zod';
 import { type ClaimedRun, RunStore } from '../runs/run.store.ts';
-import { unlessStopped } from '../runs/unless-stopped.ts';
+import { unlessStopped } from '../steps/unless-stopped.ts';
 import { Search } from '../search/search.ts';
 import { researchTools } from './research.ts';
 import { ToolServers } from './tool-servers.ts';

@@ -10,14 +10,14 @@ import type { Completion } from '../replies/read-reply.ts';
 import { strategyOf } from '../strategies/index.ts';
 import type { Plan, Role } from '../strategies/plan.ts';
 import { paragraphs } from '../strategies/tries.ts';
-import { type Prompt, promptsFor } from './conversation.ts';
-import type { Stage } from './execution.ts';
-import { askWithWhatFits } from './fit-history.ts';
-import type { Images } from './history.ts';
-import { placeOf } from './journal.ts';
+import { type Prompt, promptsFor } from '../prompts/conversation.ts';
+import type { Stage } from '../runs/stage.ts';
+import { askWithWhatFits } from '../prompts/fit-history.ts';
+import type { Images } from '../prompts/history.ts';
+import { placeOf } from '../runs/journal.ts';
 import type { LiveMessage } from './live-message.ts';
 import type { Meter } from './meter.ts';
-import { planOf } from './run.store.ts';
+import { planOf } from '../runs/run.store.ts';
 
 const repeatCheckMs = 250;
 

@@ -8,7 +8,7 @@ import { speakerOfStep, strategyOf } from '../strategies/index.ts';
 import type { Brief, Plan, Role } from '../strategies/plan.ts';
 import { commandTool } from '../tools/command.ts';
 import { fileTools } from '../tools/files.ts';
-import { callerOf, planOf } from './run.store.ts';
+import { callerOf, planOf } from '../runs/run.store.ts';
 import { type Setting, StepSpeaker } from './step-speaker.ts';
 import { unlessStopped } from './unless-stopped.ts';
 

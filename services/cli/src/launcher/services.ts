@@ -8,8 +8,8 @@ import {
   stopTracing,
 } from '@orchestrator/common';
 import { product, type ServiceName } from '@orchestrator/proto';
-import type { Setup } from './setup.ts';
-import { originOf } from './state/stack-lock.ts';
+import type { Setup } from '../setup.ts';
+import { originOf } from '../state/stack-lock.ts';
 
 const stopDeadlineMs = 8000;
 

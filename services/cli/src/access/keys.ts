@@ -1,6 +1,6 @@
 import { operations } from '@orchestrator/proto';
-import { ownerClient } from './call.ts';
-import type { Setup } from './setup.ts';
+import { ownerClient } from '../call.ts';
+import type { Setup } from '../setup.ts';
 
 export async function createKey({ layout }: Setup, name: string, asksItself: boolean): Promise<void> {
   const { key, mcpUrl, lanMcpUrl } = await ownerClient(layout).call(operations.create_client_key, {

@@ -2,8 +2,8 @@ import { ServiceContext } from '@orchestrator/common';
 import { startHost } from '@orchestrator/engine-manager';
 import { OrchestratorError } from '@orchestrator/proto';
 import { exitOnSignal, openLog } from './services.ts';
-import type { Setup } from './setup.ts';
-import { lockHost, requireStack } from './state/stack-lock.ts';
+import type { Setup } from '../setup.ts';
+import { lockHost, requireStack } from '../state/stack-lock.ts';
 
 export async function host(setup: Setup): Promise<void> {
   const { layout } = setup;

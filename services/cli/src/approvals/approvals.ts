@@ -9,9 +9,9 @@ import {
   whereItRuns,
   withoutUniformEndings,
 } from '@orchestrator/proto';
-import { ownerClient } from './call.ts';
-import { onlyMatch, shortId } from './ids.ts';
-import type { Setup } from './setup.ts';
+import { ownerClient } from '../call.ts';
+import { onlyMatch, shortId } from '../output/ids.ts';
+import type { Setup } from '../setup.ts';
 
 export interface ApproveOptions {
   leaveOut?: string[];

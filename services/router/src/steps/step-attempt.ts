@@ -4,19 +4,19 @@ import { submitChanges, takeProposals } from '../agent/changes.ts';
 import type { RequestApproval, Resume } from '../agent/permits.ts';
 import { Superseded, Transcript } from '../agent/transcript.ts';
 import { type Asker, callFor, Workspace } from '../agent/workspace.ts';
-import { Patience } from '../calls/patience.ts';
+import { Patience } from '../runs/patience.ts';
 import type { Step } from '../generated/client.ts';
 import { strategyOf } from '../strategies/index.ts';
 import type { Plan } from '../strategies/plan.ts';
 import { stepMessage } from '../threads/views.ts';
 import { doChore } from './chores.ts';
-import type { Stage } from './execution.ts';
-import { Journal } from './journal.ts';
-import { authorOf } from './lineage.ts';
+import type { Stage } from '../runs/stage.ts';
+import { Journal } from '../runs/journal.ts';
+import { authorOf } from '../runs/lineage.ts';
 import { LiveMessage } from './live-message.ts';
 import { Meter } from './meter.ts';
 import { askModel } from './model-step.ts';
-import { callerOf, interruptionsOf, planOf } from './run.store.ts';
+import { callerOf, interruptionsOf, planOf } from '../runs/run.store.ts';
 
 /** A run that keeps taking its replica down with it must not be paid for again and again. */
 const mostInterruptions = 8;
@@ -44,8 +44,8 @@ export class StepAttempt {
     this.plan = planOf(run);
     const { folder } = this.plan;
     // A step without a message tidies up, also after a stop.
-    const patience = new Patience(() => this.live !== undefined && this.interruption.signal.aborted);
-    this.asker = { caller: callerOf(this.plan), patience };
+    const isStopped = (): boolean => this.live !== undefined && this.interruption.signal.aborted;
+    this.asker = { caller: callerOf(this.plan), patience: new Patience(), isStopped };
     this.workspace = folder
       ? new Workspace(world.bus, { threadId: run.threadId, root: folder }, this.asker, authorOf(step))
       : undefined;

@@ -5,7 +5,7 @@ import { hubSettings } from '@orchestrator/gateway/hub-settings';
 import { readMetadata } from '@orchestrator/model-downloader/metadata';
 import { readEnvFile } from '@orchestrator/common/disk';
 import { type EngineKind, engineTitles, operations, parseInput, sizeInWords } from '@orchestrator/proto';
-import type { Setup } from './setup.ts';
+import type { Setup } from '../setup.ts';
 
 export interface FitOptions {
   context?: string;

@@ -12,14 +12,14 @@ import type { Step } from '../generated/client.ts';
 import { strategyOf } from '../strategies/index.ts';
 import type { Report } from '../strategies/outline.ts';
 import { failureOf, resultOf } from '../strategies/tries.ts';
-import { endOf, tokensOf, workingMs } from './budget.ts';
-import type { PastTurn } from './conversation.ts';
-import { stepView } from './journal.ts';
-import { lineageOf, spoken } from './lineage.ts';
-import { hasEnded } from './progress.ts';
+import { endOf, tokensOf, workingMs } from '../runs/budget.ts';
+import type { PastTurn } from '../prompts/conversation.ts';
+import { stepView } from '../runs/journal.ts';
+import { lineageOf, spoken } from '../runs/lineage.ts';
+import { hasEnded } from '../runs/progress.ts';
 import type { WholeRun } from './run-records.ts';
-import { planOf } from './run.store.ts';
-import { retryRefusal, wasDiscarded } from './retry.ts';
+import { planOf } from '../runs/run.store.ts';
+import { retryRefusal, wasDiscarded } from '../runs/retry.ts';
 
 const historyTurns = 50;
 

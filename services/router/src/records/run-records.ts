@@ -12,9 +12,9 @@ import {
   type Output,
 } from '@orchestrator/proto';
 import { Prisma, type PrismaClient, type Thread } from '../generated/client.ts';
-import type { PastTurn } from './conversation.ts';
-import { historyBefore } from './history.ts';
-import { inOrder, noSuchRun, type RunWithSteps } from './run.store.ts';
+import type { PastTurn } from '../prompts/conversation.ts';
+import { historyBefore } from '../prompts/history.ts';
+import { inOrder, noSuchRun, type RunWithSteps } from '../runs/run.store.ts';
 
 export type WholeRun = RunWithSteps & { thread: Thread };
 

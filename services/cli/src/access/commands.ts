@@ -1,7 +1,7 @@
 import { readOwnerToken } from '@orchestrator/common/disk';
 import { type AccessState, loginsInWords, operations } from '@orchestrator/proto';
 import type { Command } from 'commander';
-import type { Setup } from './setup.ts';
+import type { Setup } from '../setup.ts';
 
 function show(state: AccessState): void {
   const { listenHost, setBy, lanOrigin, mcpOnlyOrigin, loopbackGuests, guests, problems } = state;
@@ -19,8 +19,8 @@ function show(state: AccessState): void {
 }
 
 export function addAccessCommands(program: Command, setup: () => Setup): void {
-  const connect = async (): Promise<ReturnType<typeof import('./call.ts').ownerClient>> =>
-    (await import('./call.ts')).ownerClient(setup().layout);
+  const connect = async (): Promise<ReturnType<typeof import('../call.ts').ownerClient>> =>
+    (await import('../call.ts')).ownerClient(setup().layout);
   const access = program.command('access').description('say or change who can reach the orchestrator');
   access
     .command('show', { isDefault: true })

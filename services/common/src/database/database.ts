@@ -1,12 +1,12 @@
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Provider } from '@nestjs/common';
 import { OrchestratorError } from '@orchestrator/proto';
 import { PrismaBetterSqlite3 } from '@prisma/adapter-better-sqlite3';
 import type { SqlDriverAdapter, SqlDriverAdapterFactory, Transaction } from '@prisma/driver-adapter-utils';
-import { damaged, explainStorageFailure } from './database-failures.ts';
-import { ServiceContext } from './service.ts';
+import { damaged, explainStorageFailure } from './failures.ts';
+import { ServiceContext } from '../service.ts';
 
 const makingMs = 1000;
 
@@ -48,6 +48,8 @@ export class Database<Client> {
       await connection.executeScript('PRAGMA foreign_keys = ON');
       return database;
     } catch (error) {
+      // On a full disk it was made and never written, and would be refused from now on.
+      if (isEmpty(file)) rmSync(file);
       const explained = explainStorageFailure(file, error);
       throw explained instanceof OrchestratorError ? explained : damaged(file, (error as Error).message);
     }
@@ -114,8 +116,11 @@ export function databaseProvider(createClient: (adapter: SqlDriverAdapterFactory
 
 /** SQLite would take a file of no bytes for a new database. So it is, for a moment, while another replica makes it. */
 async function isEmptied(file: string): Promise<boolean> {
-  const isEmpty = (): boolean => statSync(file, { throwIfNoEntry: false })?.size === 0;
-  return isEmpty() && (await sleep(makingMs).then(isEmpty));
+  return isEmpty(file) && (await sleep(makingMs, file).then(isEmpty));
+}
+
+function isEmpty(file: string): boolean {
+  return statSync(file, { throwIfNoEntry: false })?.size === 0;
 }
 
 /** Lets Prisma's own multi-statement writes run inside the transaction that is already open. */

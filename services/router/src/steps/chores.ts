@@ -9,8 +9,8 @@ import { type TestVerdict, type Verdict, verdictInWords } from '../strategies/te
 import { paragraphs } from '../strategies/tries.ts';
 import { commandToolName, runCommand } from '../tools/command.ts';
 import { findingsIn } from './inspection.ts';
-import { toolHappening } from './journal.ts';
-import { authorOf } from './lineage.ts';
+import { toolHappening } from '../runs/journal.ts';
+import { authorOf } from '../runs/lineage.ts';
 import type { LiveMessage } from './live-message.ts';
 import { findTestCommand } from './test-command.ts';
 

@@ -15,9 +15,9 @@ import {
   type StepDetail,
 } from '@orchestrator/proto';
 import { Search } from '../search/search.ts';
-import { authorOf, lineageOf, spoken } from './lineage.ts';
+import { authorOf, lineageOf, spoken } from '../runs/lineage.ts';
 import { RunRecords } from './run-records.ts';
-import { planOf, RunStore } from './run.store.ts';
+import { planOf, RunStore } from '../runs/run.store.ts';
 import { detailView, lineageView, partView, runView, transcriptOf } from './views.ts';
 
 @Controller()
