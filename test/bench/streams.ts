@@ -12,6 +12,7 @@ import { npmStart, prepareStack } from './our-gateway.ts';
 import { totalOf } from './processes.ts';
 import { quantile } from './quantile.ts';
 
+// `--gguf <file>` takes a real model in place of a generated one, and `--minutes 0` leaves out the many streams.
 const { values } = parseArgs({ options: { gguf: { type: 'string' }, minutes: { type: 'string', default: '10' } } });
 
 async function inFrontOf(upstream: Endpoint, teardown: AsyncDisposableStack) {
@@ -79,4 +80,4 @@ async function manyAtOnce(streams: number, minutes: number) {
 }
 
 await enginePace();
-await manyAtOnce(200, Number(values.minutes));
+if (Number(values.minutes) > 0) await manyAtOnce(200, Number(values.minutes));

@@ -106,7 +106,13 @@ export const work: Record<string, (errand: Errand) => Promise<void>> = {
 
   async 'a chat with an engine that is started for it'(errand) {
     const backend_id = errand.rig.engineBackend;
-    if (errand.pick % 2) await errand.call('stop_model', { backend_id });
+    if (errand.pick % 2) {
+      await errand.call('stop_model', { backend_id });
+      // A stop that found its service away is stored, and would end the next start.
+      await errand.call('list_approvals', { status: 'all' }, (all) =>
+        all.every(({ action, outcome }) => action.kind !== 'stop' || outcome),
+      );
+    }
     await ask(errand, 'engine', backend_id);
   },
 

@@ -2,6 +2,7 @@
 const rewordings: [RegExp, string][] = [
   [/^\w+ cannot use its arguments \((.*)\)\.$/s, 'Not accepted. $1.'],
   [/^Correct them and call again\.$/, 'Correct it and try again.'],
+  [/\/health shows/, 'Overview shows'],
   [/^Use an id from list_runs.*/, 'Pick one from the list under Runs.'],
 ];
 

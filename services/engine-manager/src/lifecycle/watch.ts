@@ -57,13 +57,13 @@ export class Watch implements OnApplicationBootstrap, OnModuleDestroy {
     ]);
   }
 
-  /** One that is gone is started again only if its start had not been finished. */
+  /** One that is gone is started again only if its start had not been finished, or a message waits for it. */
   private async adopt(loaded: Loaded): Promise<void> {
     let alive: boolean | undefined;
     // The spawner or Docker may come up after us.
     while ((alive = await this.isAlive(loaded)) === undefined) await sleep(100, undefined, { signal: loaded.signal });
     if (alive) return loaded.state.runsIn ? this.processes.untilHealthy(loaded) : undefined;
-    if (loaded.state.approvalId) return this.loader.load(loaded, this.engines);
+    if (loaded.state.approvalId || loaded.users > 0) return this.loader.load(loaded, this.engines);
     void this.engines.stop(loaded.serving.backend).catch(() => undefined);
   }
 
