@@ -5,7 +5,6 @@ import { parseArgs } from 'node:util';
 import { composeUp, startComposeHost } from '../real/support/compose-stack.ts';
 import { run } from '../real/support/docker-engine.ts';
 import { ScriptedModel } from '../support/scripted-model.ts';
-import { oneBackend } from '../support/scripted-stack.ts';
 import { repository, Stack } from '../support/stack.ts';
 import { type Recipe, recipesFor } from './calls.ts';
 import { copyThread } from './large-store.ts';
@@ -18,6 +17,10 @@ type Door = keyof typeof times;
 
 await using teardown = new AsyncDisposableStack();
 const host = values.compose && (await startComposeHost(teardown));
+
+const oneBackend = ({ baseUrl }: ScriptedModel) => ({
+  backends: { box: { type: 'llamacpp', baseUrl, model: 'scripted' } },
+});
 
 async function inOneProcess(model: ScriptedModel) {
   const stack = teardown.adopt(await Stack.start(oneBackend(model)), (started) => started.dispose());
