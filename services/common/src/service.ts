@@ -21,6 +21,8 @@ import { TicketGate } from './tickets.ts';
 export class ServiceContext {
   readonly log: Logger;
   readonly dataDir: string;
+  /** Resolves once the service has recovered its state and answers calls. */
+  readonly started = Promise.withResolvers<undefined>();
 
   constructor(
     readonly name: ServiceName,
@@ -72,6 +74,7 @@ export async function startApplication(
     options: { logger: nestLogger(context.log), abortOnError: false },
     transport: { transport: Transport.NATS, options: { ...nats, queue: context.name } },
   });
+  context.started.resolve(undefined);
   context.log.info('started');
   return {
     async stop(): Promise<void> {

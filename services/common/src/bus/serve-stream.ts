@@ -32,7 +32,7 @@ export interface StreamCall<Item> {
 /** Answers a procedure in pieces. Returns the function that stops serving and aborts the calls in progress. */
 export function serveStream<P extends Procedure>(
   bus: Bus,
-  { log }: ServiceContext,
+  { log, started }: ServiceContext,
   procedure: P,
   handler: (input: Input<P>, call: StreamCall<Output<P>>) => Promise<void>,
 ): () => void {
@@ -53,23 +53,25 @@ export function serveStream<P extends Procedure>(
       writers.delete(inbox);
     }
   }
-  const calls = bus.connection.subscribe(subjectOf(procedure), {
-    queue: procedure.service,
-    callback: (error, message) => {
-      const { reply } = message;
-      // Any other reply subject would have us publish where the caller may not.
-      if (error || !reply?.startsWith('_INBOX.')) return;
-      const request = message.json<BusRequest>();
-      void withRequestId(request.requestId, () => answer(reply, request));
-    },
-  });
+  const calls = started.promise.then(() =>
+    bus.connection.subscribe(subjectOf(procedure), {
+      queue: procedure.service,
+      callback: (error, message) => {
+        const { reply } = message;
+        // Any other reply subject would have us publish where the caller may not.
+        if (error || !reply?.startsWith('_INBOX.')) return;
+        const request = message.json<BusRequest>();
+        void withRequestId(request.requestId, () => answer(reply, request));
+      },
+    }),
+  );
   bus.connection.subscribe(cancelSubjectOf(procedure), {
     callback: (error, message) => {
       if (!error) writers.get(message.string())?.cancellation.abort();
     },
   });
   return () => {
-    calls.unsubscribe();
+    void calls.then((subscription) => subscription.unsubscribe());
     for (const writer of writers.values()) {
       writer.end(notAnswering(procedure).problem);
       writer.cancellation.abort();
