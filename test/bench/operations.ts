@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { composeUp, startComposeHost } from '../real/support/compose-stack.ts';
 import { run } from '../real/support/docker-engine.ts';
+import { oneBackend } from '../support/one-backend.ts';
 import { ScriptedModel } from '../support/scripted-model.ts';
 import { repository, Stack } from '../support/stack.ts';
 import { type Recipe, recipesFor } from './calls.ts';
@@ -17,10 +18,6 @@ type Door = keyof typeof times;
 
 await using teardown = new AsyncDisposableStack();
 const host = values.compose && (await startComposeHost(teardown));
-
-const oneBackend = ({ baseUrl }: ScriptedModel) => ({
-  backends: { box: { type: 'llamacpp', baseUrl, model: 'scripted' } },
-});
 
 async function inOneProcess(model: ScriptedModel) {
   const stack = teardown.adopt(await Stack.start(oneBackend(model)), (started) => started.dispose());

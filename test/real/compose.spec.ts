@@ -6,7 +6,7 @@ import { eventually } from '../support/eventually.ts';
 import { callTools } from '../support/files.ts';
 import { Program } from '../support/program.ts';
 import { ScriptedModel } from '../support/scripted-model.ts';
-import { oneBackend } from '../support/scripted-stack.ts';
+import { oneBackend } from '../support/one-backend.ts';
 import { repository, Stack } from '../support/stack.ts';
 import { isAlive, reaches } from '../support/workstation.ts';
 import { composeUp, startComposeHost, user } from './support/compose-stack.ts';

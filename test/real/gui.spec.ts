@@ -3,7 +3,8 @@ import { beforeEach, expect, test } from '@jest/globals';
 import type { Page } from 'playwright-core';
 import { stringify } from 'yaml';
 import { eventually } from '../support/eventually.ts';
-import { oneBackend, useScriptedStack } from '../support/scripted-stack.ts';
+import { oneBackend } from '../support/one-backend.ts';
+import { useScriptedStack } from '../support/scripted-stack.ts';
 import { finishedReply, lastReply, say, usePage } from './support/browser.ts';
 import { describeWith } from './support/describe-with.ts';
 

@@ -12,7 +12,7 @@ import { callTools, writeFiles } from '../support/files.ts';
 import { Program } from '../support/program.ts';
 import { ScriptedHub } from '../support/scripted-hub.ts';
 import { ScriptedModel } from '../support/scripted-model.ts';
-import { oneBackend } from '../support/scripted-stack.ts';
+import { oneBackend } from '../support/one-backend.ts';
 import { repository, scratchFolder, Stack } from '../support/stack.ts';
 import { describeWith } from './support/describe-with.ts';
 import { run } from './support/docker-engine.ts';

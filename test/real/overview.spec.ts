@@ -2,7 +2,7 @@ import { expect, test } from '@jest/globals';
 import { serviceNames } from '@orchestrator/proto';
 import { stringify } from 'yaml';
 import { ScriptedModel } from '../support/scripted-model.ts';
-import { oneBackend } from '../support/scripted-stack.ts';
+import { oneBackend } from '../support/one-backend.ts';
 import { launchApart } from '../support/services-apart.ts';
 import { reaches, useWorkstation } from '../support/workstation.ts';
 import { expectAccessible, launchBrowser, openGui } from './support/browser.ts';

@@ -5,7 +5,7 @@ import { stringify } from 'yaml';
 import { callTools, contentsOf } from '../support/files.ts';
 import { useProject } from '../support/project.ts';
 import { ScriptedModel } from '../support/scripted-model.ts';
-import { oneBackend } from '../support/scripted-stack.ts';
+import { oneBackend } from '../support/one-backend.ts';
 import { Stack } from '../support/stack.ts';
 import { importBaseImage } from './support/base-image.ts';
 import { describeWith } from './support/describe-with.ts';

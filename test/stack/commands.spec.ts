@@ -4,7 +4,8 @@ import { afterAll, expect, test } from '@jest/globals';
 import { eventually } from '../support/eventually.ts';
 import { callTools } from '../support/files.ts';
 import { useProject } from '../support/project.ts';
-import { oneBackend, useScriptedStack } from '../support/scripted-stack.ts';
+import { oneBackend } from '../support/one-backend.ts';
+import { useScriptedStack } from '../support/scripted-stack.ts';
 import { scratchFolder } from '../support/stack.ts';
 
 // A computer with no sandbox. The sandboxes themselves are tried in the real tests.

@@ -7,7 +7,8 @@ import { text } from 'node:stream/consumers';
 import { afterAll, describe, expect, test } from '@jest/globals';
 import { limits, operations, operationsByName, routeOf } from '@orchestrator/proto';
 import { eventually } from '../support/eventually.ts';
-import { oneBackend, useScriptedStack } from '../support/scripted-stack.ts';
+import { oneBackend } from '../support/one-backend.ts';
+import { useScriptedStack } from '../support/scripted-stack.ts';
 
 import { scratchFolder } from '../support/stack.ts';
 

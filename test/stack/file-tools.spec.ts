@@ -4,7 +4,8 @@ import { describe, expect, test } from '@jest/globals';
 import { limits } from '@orchestrator/proto';
 import { callTools, wholeFiles } from '../support/files.ts';
 import { useProject } from '../support/project.ts';
-import { oneBackend, useScriptedStack } from '../support/scripted-stack.ts';
+import { oneBackend } from '../support/one-backend.ts';
+import { useScriptedStack } from '../support/scripted-stack.ts';
 
 const world = useScriptedStack((model) => {
   const { box } = oneBackend(model).backends!;

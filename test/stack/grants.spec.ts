@@ -4,7 +4,8 @@ import { describe, expect, test } from '@jest/globals';
 import { callTools, contentsOf, writeFiles } from '../support/files.ts';
 import { LateClient } from '../support/late-client.ts';
 import { useProject } from '../support/project.ts';
-import { oneBackend, useScriptedStack } from '../support/scripted-stack.ts';
+import { oneBackend } from '../support/one-backend.ts';
+import { useScriptedStack } from '../support/scripted-stack.ts';
 import { repository, Stack } from '../support/stack.ts';
 
 const world = useScriptedStack();

@@ -15,7 +15,7 @@ import { eventually } from '../support/eventually.ts';
 import { callTools, contentsOf, writeFiles } from '../support/files.ts';
 import type { Program } from '../support/program.ts';
 import { type ReceivedChat, type Script, ScriptedModel } from '../support/scripted-model.ts';
-import { oneBackend } from '../support/scripted-stack.ts';
+import { oneBackend } from '../support/one-backend.ts';
 import { jobOf, promptOf, says, scriptedTeam } from '../support/scripted-team.ts';
 import { launchApart } from '../support/services-apart.ts';
 import { scratchFolder, Stack } from '../support/stack.ts';

@@ -8,7 +8,8 @@ import { limits, MiB } from '@orchestrator/proto';
 import { eventually } from '../support/eventually.ts';
 import { callTools, wholeFiles } from '../support/files.ts';
 import { useProject } from '../support/project.ts';
-import { oneBackend, useScriptedStack } from '../support/scripted-stack.ts';
+import { oneBackend } from '../support/one-backend.ts';
+import { useScriptedStack } from '../support/scripted-stack.ts';
 
 // All five services share this heap, and the process ends if it runs out.
 const world = useScriptedStack((model) => ({

@@ -7,7 +7,8 @@ import getPort from 'get-port';
 import { eventually } from '../support/eventually.ts';
 import { LateClient } from '../support/late-client.ts';
 import { Program } from '../support/program.ts';
-import { oneBackend, useScriptedStack } from '../support/scripted-stack.ts';
+import { oneBackend } from '../support/one-backend.ts';
+import { useScriptedStack } from '../support/scripted-stack.ts';
 import { repository, Stack } from '../support/stack.ts';
 
 const world = useScriptedStack();

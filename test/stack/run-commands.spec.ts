@@ -8,7 +8,8 @@ import { eventually } from '../support/eventually.ts';
 import { callTools } from '../support/files.ts';
 import { Program } from '../support/program.ts';
 import { useProject } from '../support/project.ts';
-import { oneBackend, useScriptedStack } from '../support/scripted-stack.ts';
+import { oneBackend } from '../support/one-backend.ts';
+import { useScriptedStack } from '../support/scripted-stack.ts';
 import { calculator, promptOf, says, scriptedTeam } from '../support/scripted-team.ts';
 import { repository } from '../support/stack.ts';
 

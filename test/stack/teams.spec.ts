@@ -5,7 +5,8 @@ import { stringify } from 'yaml';
 import { eventually } from '../support/eventually.ts';
 import { callTools, contentsOf } from '../support/files.ts';
 import { useProject } from '../support/project.ts';
-import { oneBackend, useScriptedStack } from '../support/scripted-stack.ts';
+import { oneBackend } from '../support/one-backend.ts';
+import { useScriptedStack } from '../support/scripted-stack.ts';
 import { calculator, jobOf, promptOf, says, scriptedTeam, type TeamScript } from '../support/scripted-team.ts';
 
 const world = useScriptedStack();

@@ -1,10 +1,7 @@
 import { afterAll, beforeAll, beforeEach } from '@jest/globals';
+import { oneBackend } from './one-backend.ts';
 import { ScriptedModel } from './scripted-model.ts';
 import { Stack, type StackOptions } from './stack.ts';
-
-export function oneBackend(model: ScriptedModel): StackOptions {
-  return { backends: { box: { type: 'llamacpp', baseUrl: model.baseUrl, model: 'scripted' } } };
-}
 
 /** One stack and one scripted model for the tests of a file. */
 export function useScriptedStack(options: (model: ScriptedModel) => StackOptions = oneBackend) {

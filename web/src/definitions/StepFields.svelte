@@ -24,36 +24,18 @@
   const choices = $derived(new Set([...specialists, ...(isGate ? [] : [step.who.replace('specialist ', '')])]));
 </script>
 
+{#snippet tool(label: string, Icon: typeof ArrowUp, disabled: boolean, onclick: () => void)}
+  <button class="button quiet small icon" type="button" aria-label={label} {disabled} {onclick}>
+    <Icon size={15} />
+  </button>
+{/snippet}
+
 <section role="group" aria-label={title}>
   <div class="actions head">
     <p class="strong">{title}</p>
-    <button
-      class="button quiet small icon"
-      type="button"
-      aria-label="Move up"
-      disabled={index === 0}
-      onclick={() => onMove(-1)}
-    >
-      <ArrowUp size={15} />
-    </button>
-    <button
-      class="button quiet small icon"
-      type="button"
-      aria-label="Move down"
-      disabled={index === all.length - 1}
-      onclick={() => onMove(1)}
-    >
-      <ArrowDown size={15} />
-    </button>
-    <button
-      class="button quiet small icon"
-      type="button"
-      aria-label="Remove the step"
-      disabled={all.length === 1}
-      onclick={onRemove}
-    >
-      <X size={15} />
-    </button>
+    {@render tool('Move up', ArrowUp, index === 0, () => onMove(-1))}
+    {@render tool('Move down', ArrowDown, index === all.length - 1, () => onMove(1))}
+    {@render tool('Remove the step', X, all.length === 1, onRemove)}
   </div>
   <Field label="Done by">
     {#snippet children(control)}

@@ -69,7 +69,7 @@
         class="button quiet small"
         onclick={() => page.act(attempts, operations.remove_model, { backend_id: backend })}
       >
-        Remove
+        Remove from mix
       </button>
     {/if}
   </div>

@@ -57,7 +57,7 @@
 <ConfirmDialog
   bind:subject={doomed}
   title="Delete these weights?"
-  consequence="“{doomed?.id}” is stopped, removed from the added models and deleted from the disk."
+  consequence="“{doomed?.id}” is stopped, taken out of the mix and deleted from the disk."
   action="Delete"
   onConfirm={({ id }: ModelRow) => page.act(attempts, operations.delete_local_model, { model_id: id, confirm: true })}
 />

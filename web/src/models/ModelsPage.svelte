@@ -33,9 +33,9 @@
     <MemoryBars {hardware} {instances} preview={page.preview} sticky />
     {#each hardware.notes as note (note)}<p class="muted small"><Ticked text={note} /></p>{/each}
     {#if instances.length > 0}
-      <h2>Added models</h2>
-      <p class="muted small">Each is loaded when a chat needs it.</p>
-      <ul class="rows" aria-label="Added models">
+      <h2>In the mix</h2>
+      <p class="muted small">The models that you have added. Each is loaded when a chat needs it.</p>
+      <ul class="rows" aria-label="In the mix">
         {#each instances as instance (instance.backend)}<AddedModel {instance} {page} />{/each}
       </ul>
     {/if}
