@@ -161,6 +161,12 @@ describeWith(['llama-server', 'ollama', 'chromium'], 'real engines', () => {
 
   test('a debate between the two is read in Chromium', async () => {
     const page = await openGui(browser, debating);
+    // The page first sees the thread when the debate is over, as it does with quick models.
+    await page.route('**/api/chat', async (route) => {
+      const response = await route.fetch();
+      await debating.settled(((await response.json()) as { id: string }).id);
+      await route.fulfill({ response });
+    });
     await say(page, 'Where do models answer?');
     const final = page.getByRole('article').filter({ hasText: 'Final answer' });
     await final.waitFor();
@@ -173,6 +179,9 @@ describeWith(['llama-server', 'ollama', 'chromium'], 'real engines', () => {
     expect((await new AxeBuilder({ page }).analyze()).violations.filter(({ impact }) => impact === 'serious')).toEqual(
       [],
     );
+
+    await page.reload();
+    await page.getByRole('button', { name: 'Drafts', expanded: false }).waitFor();
   });
 
   test.each(['llamacpp/reciter', 'ollama/reciter:latest'])(

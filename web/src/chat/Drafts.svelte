@@ -5,9 +5,9 @@
   import { untrack } from 'svelte';
   import Reply from './Reply.svelte';
 
-  const { drafts, isSettled }: { drafts: Message[]; isSettled: boolean } = $props();
+  const { drafts, startsFolded }: { drafts: Message[]; startsFolded: boolean } = $props();
 
-  let open = $state(untrack(() => !isSettled));
+  let open = $state(untrack(() => !startsFolded));
   let expanded = $state(false);
   const round = $derived(drafts[0]?.round ?? 1);
   const title = $derived(round > 1 ? `Round ${String(round)}: critique` : 'Drafts');

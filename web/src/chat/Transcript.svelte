@@ -26,7 +26,7 @@
   const hasEarlier = $derived(turns[0] !== undefined && parentOf(turns[0]) > 0);
   const lastRunId = $derived(thread.lastRunId);
   /** The turn that had ended before the thread was opened needs no room to grow in. */
-  const endedRunId = untrack(() => (thread.busy || chat.justSent(thread) ? undefined : thread.lastRunId));
+  const endedRunId = untrack(() => (thread.busy || chat.justSent(thread.lastRunId) ? undefined : thread.lastRunId));
   const threadId = $derived(thread.id);
   const hasApprovals = $derived(thread.messages.some(({ approvalId }) => approvalId));
   const cards = whileCurrent(() =>

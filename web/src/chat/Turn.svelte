@@ -35,7 +35,7 @@
         <p class="reason muted"><Route size={13} aria-hidden="true" /> {first.routeReason}</p>
       {/if}
       {#if first.phase === 'debate'}
-        <Drafts drafts={row} {isSettled} />
+        <Drafts drafts={row} startsFolded={isSettled && !chat.justSent(first.runId)} />
         {#if retries && row.at(-1) === lastReply && !replies.some(isOpen) && !(isLast && chat.thread?.busy)}<div
             class="actions"
           >

@@ -114,8 +114,8 @@ class Chat {
     this.version = { turn, lastRunId: this.thread?.lastRunId };
   }
 
-  justSent({ lastRunId }: ThreadSummary): boolean {
-    return lastRunId === this.sentRunId;
+  justSent(runId: string | undefined): boolean {
+    return runId === this.sentRunId;
   }
 
   /** Other programs' messages and a team's came with more than the page has. */
