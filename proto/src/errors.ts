@@ -22,7 +22,7 @@ export const problemSchema = z.object({
   retryable: z.boolean(),
   retryAfterMs: z.number().optional(),
   cause: z
-    .enum(['context_overflow', 'no_images', 'bad_request', 'ticket_unusable', 'lapse', 'service_away'])
+    .enum(['context_overflow', 'no_images', 'bad_request', 'ticket_unusable', 'lapse', 'service_away', 'cannot_store'])
     .optional()
     .describe('Set where a program would act on the difference.'),
 });

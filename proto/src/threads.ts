@@ -53,7 +53,19 @@ export const messageSchema = z.object({
   attempt: z.number().optional().describe('Rises when the reply starts over after a crash.'),
   revision: z.number().optional().describe('Rises, within an attempt, when text already sent is rearranged.'),
   thinkingPhase: z
-    .enum(['queued', 'slot', 'loading', 'waiting', 'reading', 'resuming', 'reasoning', 'writing', 'working'])
+    .enum([
+      'queued',
+      'slot',
+      'loading',
+      'waiting',
+      'reading',
+      'resuming',
+      'reasoning',
+      'writing',
+      'working',
+      'restart',
+      'storage',
+    ])
     .optional(),
   reading: z
     .object({ share: z.number(), msLeft: z.number().optional() })
@@ -114,6 +126,8 @@ export const thinkingPhaseInWords: Record<NonNullable<Message['thinkingPhase']>,
   reasoning: 'Thinking',
   writing: 'Writing',
   working: 'Using tools',
+  restart: 'Waiting for a service to restart',
+  storage: 'Waiting to save: the disk is full or busy',
 };
 
 export function isOpen({ status }: Pick<Message, 'status'>): boolean {

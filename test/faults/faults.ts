@@ -5,9 +5,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { ServiceName } from '@orchestrator/proto';
 import { eventually } from '../support/eventually.ts';
 import { type Part, parts, type Rig } from './rig.ts';
+import { damageDatabase, postdateDatabase, runOutOfDisk } from './storage.ts';
 
 /** Each does its harm, and returns when the parts run again. */
-type Fault = (rig: Rig) => Promise<void>;
+type Fault = (rig: Rig, pick: number) => Promise<void>;
 
 const pastTheLeaseMs = 7000;
 
@@ -47,4 +48,7 @@ export const faults: Record<string, Fault> = {
     await sleep(pastTheLeaseMs);
     process.kill(pid, 'SIGCONT');
   },
+  'fill the disk': runOutOfDisk,
+  'damage a database': damageDatabase,
+  'make a database newer': postdateDatabase,
 };

@@ -1,6 +1,7 @@
-// `npm run faults -- --rounds 223 --seed 7`, or `--only "kill NATS"`. `--logs <file>` keeps what the services logged.
+// `npm run faults -- --rounds 130 --seed 7`, or `--only "kill NATS"`. `--logs <file>` keeps what the services logged.
 import { writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
+import { moveToOwnDisk } from './disk.ts';
 import { faults } from './faults.ts';
 import { runFaults } from './run.ts';
 
@@ -18,6 +19,8 @@ if (!(rounds > 0) || !Number.isInteger(seed) || values.only?.some((name) => !(na
   process.exit(2);
 }
 
+// Each round leaves a download and some records.
+moveToOwnDisk(256 + 3 * rounds);
 const { broken, history } = await runFaults({ rounds, seed, names: values.only, onRound: console.log });
 if (values.logs) writeFileSync(values.logs, history.map(({ program }) => program.output).join(''));
 console.log([...broken, `${rounds} faults with seed ${seed}: ${broken.length} broken promises.`].join('\n'));

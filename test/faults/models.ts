@@ -1,3 +1,4 @@
+import { MiB } from '@orchestrator/proto';
 import { callTools } from '../support/files.ts';
 import type { ReceivedChat, Script } from '../support/scripted-model.ts';
 import { says, scriptedTeam } from '../support/scripted-team.ts';
@@ -33,6 +34,8 @@ export function respond(body: ReceivedChat['body']): Script {
       return callTools(
         ...editedFiles.map((path): [string, object] => ['edit_file', { path, old_text: 'end', new_text: 'new\nend' }]),
       );
+    case 'endless':
+      return { text: Array<string>(10_000).fill('x'.repeat(MiB / 16)), paceMs: 5 };
     case 'hang':
     case 'vanish':
       return { text, holdAfter: 1 };

@@ -15,6 +15,7 @@ export const parts = ['nats', ...serviceNames, 'second router'] as const;
 export type Part = (typeof parts)[number];
 
 export const cloudKey = 'key-of-the-cloud-alone';
+const heapCap = '--max-old-space-size=256';
 
 /** The product as compose runs it, a process for each part, with a local model, a cloud, a hub and an engine around it. */
 export class Rig {
@@ -36,7 +37,7 @@ export class Rig {
     const local = teardown.adopt(await ScriptedModel.start(), stop);
     const cloud = teardown.adopt(await ScriptedModel.start(), stop);
     const hub = teardown.adopt(await ScriptedHub.start(), stop);
-    const stack = await Stack.prepare({ env: { ...hub.env, CLOUD_API_KEY: cloudKey } });
+    const stack = await Stack.prepare({ env: { ...hub.env, CLOUD_API_KEY: cloudKey, NODE_OPTIONS: heapCap } });
     teardown.defer(() => stack.dispose());
     const rig = new Rig(stack, { local, cloud, hub });
     teardown.defer(() => rig.#leftBehind().forEach(({ pid }) => process.kill(pid, 'SIGKILL')));

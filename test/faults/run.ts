@@ -3,10 +3,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { MiB } from '@orchestrator/proto';
 import { draws } from '../support/draws.ts';
 import { eventually } from '../support/eventually.ts';
+import { Errand } from './errand.ts';
 import { faults } from './faults.ts';
 import { respond } from './models.ts';
 import { cloudKey, Rig } from './rig.ts';
-import { Errand, work } from './work.ts';
+import { work } from './work.ts';
 
 export interface Trial {
   seed: number;
@@ -39,19 +40,21 @@ export async function runFaults({ seed, rounds, names = Object.keys(faults), onR
     const [startedAt, known] = [Date.now(), broken.length];
     const name = names[round % names.length]!;
     const [strikeMs, ...picks] = draws(seed * 100_000 + round, 1 + Object.keys(work).length, 0, latestStrikeMs);
+    let slowest = '';
     const underWay = Object.entries(work).map(async ([kind, perform], index) => {
       const errand = new Errand(rig, `${round}-${index}`, picks[index]!);
       errands.push(errand);
       await sleep(errand.pick / 4);
       await check(`Round ${round}, ${name}, ${kind}`, () => perform(errand));
+      slowest = kind;
     });
     await sleep(strikeMs);
-    await check(`Round ${round}, ${name}`, () => faults[name]!(rig));
+    await check(`Round ${round}, ${name}`, () => faults[name]!(rig, strikeMs!));
     await Promise.all(underWay);
     await check(`Round ${round}, ${name}`, () =>
       eventually(async () => assert.ok((await rig.health()).ok, 'A service has not come back.')),
     );
-    const line = `Round ${round}: ${name} at ${strikeMs!} ms, and all ended after ${Date.now() - startedAt} ms`;
+    const line = `Round ${round}: ${name} at ${strikeMs!} ms, and all ended after ${Date.now() - startedAt} ms, last ${slowest}`;
     onRound?.([line, ...broken.slice(known)].join('\n  '));
   }
 

@@ -1,86 +1,15 @@
-// What people do while the faults strike. Each is patient with a service that is away, and with nothing else.
+// What people do while the faults strike. Each is patient with a service that is away or a full disk, and with nothing else.
 import assert from 'node:assert/strict';
 import { randomBytes } from 'node:crypto';
-import { mkdirSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Arguments, MiB, type Operations, OrchestratorError, type Output } from '@orchestrator/proto';
+import { limits, MiB, type Operations, type Output } from '@orchestrator/proto';
 import { eventually } from '../support/eventually.ts';
-import { contentsOf, writeFiles } from '../support/files.ts';
+import { contentsOf } from '../support/files.ts';
+import { aboutRoom, type Errand, stuckAfterMs } from './errand.ts';
 import { answerTo, breakages, editedFiles, teamFiles } from './models.ts';
-import type { Rig } from './rig.ts';
-
-const stuckAfterMs = 60_000;
-const pollMs = 150;
-
-/** One person's errand. `pick` is the seed's choice for it. */
-export class Errand {
-  /** What must still hold at the very end. */
-  readonly lasting: (() => unknown)[] = [];
-  wasSentOnce = true;
-  readonly rig: Rig;
-  readonly id: string;
-  readonly pick: number;
-  readonly #giveUpAt = Date.now() + stuckAfterMs;
-
-  constructor(rig: Rig, id: string, pick: number) {
-    this.rig = rig;
-    this.id = id;
-    this.pick = pick;
-  }
-
-  /** Asks until the answer is `done`. */
-  async call<Name extends keyof Operations>(
-    name: Name,
-    input: Arguments<Operations[Name]>,
-    done: (output: Output<Operations[Name]>) => unknown = () => true,
-  ) {
-    for (;;) {
-      const output = await this.rig.stack.call(name, input).catch((error: unknown) => {
-        if (error instanceof OrchestratorError && error.problem.code === 'unavailable') return error;
-        throw error;
-      });
-      if (!(output instanceof OrchestratorError) && done(output)) return output;
-      if (name === 'chat_send') this.wasSentOnce = false;
-      if (Date.now() > this.#giveUpAt) assert.fail(`${name} is stuck at ${JSON.stringify(output)}`);
-      await sleep(pollMs);
-    }
-  }
-
-  settled(thread_id: string) {
-    return this.call('chat_get', { thread_id }, ({ busy }) => !busy);
-  }
-
-  /** The thread once it has ended, as which it must stay. */
-  async chat(input: Arguments<Operations['chat_send']>) {
-    const { id } = await this.call('chat_send', { ...input, wait: false });
-    const { messages } = await this.settled(id);
-    this.lasting.push(async () =>
-      assert.deepEqual((await this.rig.stack.call('chat_get', { thread_id: id })).messages, messages),
-    );
-    return messages;
-  }
-
-  async holds(check: () => unknown) {
-    await check();
-    this.lasting.push(check);
-  }
-
-  folder(files: Record<string, string>) {
-    const cwd = mkdirSync(join(this.rig.workspace, this.id), { recursive: true })!;
-    writeFiles(cwd, files);
-    return cwd;
-  }
-
-  async decide(approval_id: string, decision: 'approve' | 'reject') {
-    await this.call('decide_approval', { approval_id, decision });
-    if (decision === 'approve')
-      await this.call('list_approvals', { id: approval_id, status: 'all' }, ([one]) =>
-        one?.outcome?.startsWith('Applied'),
-      );
-  }
-}
 
 async function ask(errand: Errand, kind: string, pin: string) {
   const message = `${kind}#${errand.id}`;
@@ -132,14 +61,34 @@ export const work: Record<string, (errand: Errand) => Promise<void>> = {
   },
 
   async 'a model that hangs, and is stopped'(errand) {
-    const { id, lastRunId } = await errand.call('chat_send', { message: `hang#${errand.id}`, pin: 'box', wait: false });
+    const message = `hang#${errand.id}`;
+    const { id, lastRunId } = await errand.call('chat_send', { message, pin: 'box', wait: false });
+    // Its one token must be shown without a second to push it out.
+    await errand.call('chat_get', { thread_id: id }, ({ messages }) => messages[1]?.content === `${message}.0 `);
     await sleep(errand.pick % 1000);
     await errand.call('cancel_run', { run_id: lastRunId });
     assert.equal((await errand.settled(id)).messages.at(-1)!.finishReason, 'stopped');
   },
 
+  async 'a model that never ends'(errand) {
+    const message = `endless#${errand.id}`;
+    const { id: thread_id, lastRunId } = await errand.call('chat_send', { message, pin: 'cloud', wait: false });
+    await errand.call('list_runs', { limit: 200, status: 'error' }, (runs) => runs.some(({ id }) => id === lastRunId));
+    assert.match((await errand.settled(thread_id)).messages.at(-1)!.error!, /passed the limit of 4 MiB/);
+    await errand.call('chat_delete', { thread_id }).catch((error: unknown) => {
+      // The first try was carried out, and its answer lost.
+      assert.match(String(error), /There is no/);
+    });
+  },
+
+  async 'a message over the limit'(errand) {
+    await sleep(errand.pick);
+    const message = 'x'.repeat(limits.messageBytes + 1);
+    await assert.rejects(errand.call('chat_send', { message, pin: 'box' }), /4 MiB/);
+  },
+
   async 'an edit, approved or rejected'(errand) {
-    const cwd = errand.folder(filled('end\n'));
+    const cwd = await errand.folder(filled('end\n'));
     const { id } = await errand.call(
       'chat_send',
       { message: `edit#${errand.id}`, pin: 'box', cwd, wait: false },
@@ -155,7 +104,7 @@ export const work: Record<string, (errand: Errand) => Promise<void>> = {
   },
 
   async 'a team run'(errand) {
-    const cwd = errand.folder({});
+    const cwd = await errand.folder({});
     const { id } = await errand.call('run_team', { goal: 'Build it', cwd, test_command: '', wait: false });
     const run = await errand.call('get_run', { run_id: id }, ({ status }) => !['queued', 'running'].includes(status));
     assert.deepEqual([run.status, run.approvalIds?.length, contentsOf(cwd)], ['finished', 1, {}], JSON.stringify(run));
@@ -169,17 +118,20 @@ export const work: Record<string, (errand: Errand) => Promise<void>> = {
       'config.json': '{"model_type": "llama"}',
       'model.safetensors': weights,
     });
-    await errand.call('download_local_model', { model_id });
-    const ours = (all: Output<Operations['list_downloads']>) => all.find(({ modelId }) => modelId === model_id)!;
-    const download = ours(
-      await errand.call('list_downloads', {}, (all) => !['queued', 'running'].includes(ours(all).status)),
-    );
+    const ours = (all: Output<Operations['list_downloads']>) => all.find(({ modelId }) => modelId === model_id);
+    const fetchIt = async () => {
+      await errand.call('download_local_model', { model_id });
+      const hasEnded = (status = 'queued') => !['queued', 'running'].includes(status);
+      return ours(await errand.call('list_downloads', {}, (all) => hasEnded(ours(all)?.status)))!;
+    };
+    let download = await fetchIt();
+    while (aboutRoom.test(download.error ?? '')) download = await fetchIt();
     assert.equal(download.status, 'done', JSON.stringify(download));
     await errand.holds(() => assert.ok(readFileSync(join(download.dest, 'model.safetensors')).equals(weights)));
   },
 
-  async 'clients that vanish'({ rig: { stack, servers }, id, pick }) {
-    const mark = `vanish#${id}`;
+  async 'clients that never read, and then vanish'({ rig: { stack, servers }, id, pick }) {
+    const mark = `${pick % 4 ? 'vanish' : 'endless'}#${id}`;
     const body = JSON.stringify({ model: 'box', stream: true, messages: [{ role: 'user', content: mark }] });
     const head = `HTTP/1.1\r\nhost: 127.0.0.1:${stack.port}\r\nauthorization: Bearer ${stack.token}\r\n`;
     const sockets = [

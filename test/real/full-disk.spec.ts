@@ -70,9 +70,14 @@ describeWith(['bwrap'], 'a full disk', () => {
     await expect(send('Refused')).rejects.toThrow(/The disk that holds .*router\.db is full/);
     await expect(client.call(operations.create_client_key, { name: 'refused' })).rejects.toThrow('gateway.db is full');
     expect((await client.call(operations.chat_list, {})).map(({ title }) => title)).toEqual(['Before']);
+    await eventually(async () =>
+      expect((await client.call(operations.chat_get, { thread_id: id })).messages[1]!.thinkingPhase).toBe('storage'),
+    );
+    await stack.launcher.prints(/usage not recorded yet/);
 
     rmSync(ballast);
     await eventually(async () => expect(await texts(id)).toEqual([false, 'Before', 'Half and half']));
     expect(model.chats.filter(({ body }) => body.messages[0]!.content === 'Before')).toHaveLength(1);
+    expect(await client.call(operations.list_usage, {})).toMatchObject([{ calls: model.chats.length }]);
   });
 });

@@ -249,3 +249,20 @@ test('a tool call that a SIGKILL cuts off is put to the user, and repeated only 
   await approve(approval!.id);
   expect(await waitFor(id)).toMatchObject({ status: 'finished', text: 'You said: Sent 2' });
 });
+
+test('a reply that needs a service which has died says so, and goes on when it is back', async () => {
+  const start = await launchApart(stack, (step) => cleanUps.push(step));
+  const running = await Promise.all(serviceNames.map(start));
+  await stack.call('add_allowed_dir', { path: root });
+  model.willReply({ ...callTools(['write_file', { path: 'a.txt', content: 'a' }]), holdAfter: 0 }, says('Done.'));
+  const { id } = await stack.call('chat_send', { message: 'Go', cwd: root, wait: false });
+  const reader = await stack.follow(id);
+  await eventually(() => expect(model.chats).toHaveLength(1));
+
+  await running[serviceNames.indexOf('fs-writer')]!.program.end();
+  model.chats[0]!.release();
+  await eventually(() => expect(reader.view.thread?.messages[1]?.thinkingPhase).toBe('restart'));
+  await start('fs-writer');
+  expect((await stack.settled(id)).pendingApproval?.files).toEqual(['a.txt']);
+  expect(model.chats).toHaveLength(2);
+});

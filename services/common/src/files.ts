@@ -10,6 +10,18 @@ export function errorCode(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException | undefined)?.code;
 }
 
+export function isDiskFull(error: unknown): boolean {
+  return ['ENOSPC', 'EDQUOT'].includes(errorCode(error) ?? '');
+}
+
+/** A write that will work later, and that a run therefore waits for. */
+export function cannotStore(
+  error: string,
+  nextStep = 'Make room on it, then try again. What was stored before is safe.',
+): OrchestratorError {
+  return new OrchestratorError('unavailable', error, nextStep).with({ cause: 'cannot_store' });
+}
+
 /** Reads a small file that a person may have edited, in whichever encoding its BOM names and with any line ends. */
 export function readSettingsFile(path: string): string | undefined {
   let bytes: Buffer | undefined;
@@ -55,6 +67,7 @@ export function writeSettingsFile(path: string, text: string): void {
     const usesCrlf = existsSync(path) && readFileSync(path).includes('\r');
     writeFileAtomic.sync(path, usesCrlf ? text.replaceAll('\n', '\r\n') : text);
   } catch (error) {
+    if (isDiskFull(error)) throw cannotStore(`The disk that holds ${basename(path)} is full.`);
     throw new OrchestratorError(
       'conflict',
       `${basename(path)} cannot be written (${String(errorCode(error))}).`,

@@ -2,6 +2,7 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 import type { LoggerService } from '@nestjs/common';
 import { OrchestratorError, type Problem, toProblem } from '@orchestrator/proto';
 import { type Logger, pino } from 'pino';
+import { cannotStore, isDiskFull } from './files.ts';
 
 export type { Logger };
 
@@ -26,6 +27,7 @@ export async function createLogger(level: string | undefined): Promise<Logger> {
 
 /** Turns an error into what its caller may be told, and logs the cause of an unexpected one. */
 export function reportProblem(log: Logger, error: unknown): Problem {
+  if (isDiskFull(error)) return cannotStore('The disk is full.').problem;
   if (!(error instanceof OrchestratorError)) log.error({ err: error }, 'unexpected error');
   return toProblem(error);
 }

@@ -11,7 +11,7 @@ import type { Terminal } from './terminal.ts';
 /** Half of a CRLF or of a surrogate pair. */
 const unfinished = /[\r\uD800-\uDBFF]$/;
 
-const longWaits: Message['thinkingPhase'][] = ['queued', 'slot', 'loading', 'reasoning'];
+const longWaits: Message['thinkingPhase'][] = ['queued', 'slot', 'loading', 'reasoning', 'restart', 'storage'];
 
 /** Prints what is new in one run's replies, from views of its thread that may overlap or lag. */
 export class ReplyPrinter {

@@ -114,7 +114,7 @@ export class Bus {
         ignoreElements(),
       );
     return this.client.send<Taken | BusReply>(subject, { ...request, watched: true }).pipe(
-      timeout({ first: watchedFromMs }),
+      timeout({ first: defaultDeadlineMs }),
       switchMap((word) => ('byReplica' in word ? untilGone(word) : of(word))),
       takeUntil(this.disconnects),
     );

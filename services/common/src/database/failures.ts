@@ -1,4 +1,5 @@
 import { OrchestratorError } from '@orchestrator/proto';
+import { cannotStore } from '../files.ts';
 
 /** As the driver adapter throws it, or as Prisma's client wraps that. */
 interface SqliteFailure {
@@ -21,12 +22,8 @@ export function explainStorageFailure(file: string, error: unknown): unknown {
     (failure?.meta?.driverAdapterError ?? failure)?.cause ?? {};
   if (/^SQLITE_(CORRUPT|NOTADB)/.test(code)) return damaged(file, message);
   if (/^SQLITE_(FULL|IOERR)/.test(code))
-    return new OrchestratorError(
-      'unavailable',
-      `The disk that holds ${file} is ${code === 'SQLITE_FULL' ? 'full' : 'full or failing'}.`,
-      'Make room on it, then try again. What was stored before is safe.',
-    );
+    return cannotStore(`The disk that holds ${file} is ${code === 'SQLITE_FULL' ? 'full' : 'full or failing'}.`);
   if (code.startsWith('SQLITE_BUSY'))
-    return new OrchestratorError('unavailable', `Another process keeps ${file} locked.`, 'Try again in a moment.');
+    return cannotStore(`Another process keeps ${file} locked.`, 'Try again in a moment.');
   return error;
 }

@@ -76,7 +76,10 @@ export class Engines implements Neighbours {
         loaded.signal.throwIfAborted();
         loaded.lastUsedAt = Date.now();
         loaded.report('running', 'Running');
-        await this.store.save(loaded);
+        // It may be answering by now, and what was stored at its launch is enough to find it again.
+        await this.store
+          .save(loaded)
+          .catch((error: unknown) => this.context.log.warn({ err: error }, 'start not stored'));
         await this.register(loaded);
         this.announce();
       })

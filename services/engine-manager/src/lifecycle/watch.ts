@@ -59,6 +59,7 @@ export class Watch implements OnApplicationBootstrap, OnModuleDestroy {
 
   /** One that is gone is started again only if its start had not been finished, or a message waits for it. */
   private async adopt(loaded: Loaded): Promise<void> {
+    await this.context.started.promise;
     let alive: boolean | undefined;
     // The spawner or Docker may come up after us.
     while ((alive = await this.isAlive(loaded)) === undefined) await sleep(100, undefined, { signal: loaded.signal });

@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
-import { errorCode, ServiceContext } from '@orchestrator/common';
+import { errorCode, isDiskFull, ServiceContext } from '@orchestrator/common';
 import { Database } from '@orchestrator/common/database';
 import { type ActionOf, type Caller, type FileChange, OrchestratorError } from '@orchestrator/proto';
 import pLimit from 'p-limit';
@@ -136,7 +136,7 @@ function swapOf({ id, root, files }: Write, to: Underway['to']): Swap {
 
 function explain(error: unknown): unknown {
   const code = errorCode(error);
-  if (code === 'ENOSPC' || code === 'EDQUOT')
+  if (isDiskFull(error))
     return new OrchestratorError(
       'conflict',
       'The disk is full, so no file was changed.',

@@ -2,7 +2,7 @@ import { createReadStream, createWriteStream, openAsBlob } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { Writable } from 'node:stream';
-import { errorCode } from '@orchestrator/common/disk';
+import { isDiskFull } from '@orchestrator/common/disk';
 import { OrchestratorError } from '@orchestrator/proto';
 import { isBelow } from '../store/paths.ts';
 
@@ -14,7 +14,7 @@ export async function unpack(archive: string, name: string, folder: string, sign
   try {
     await (name.endsWith('.zip') ? unzip : untar)(archive, folder, signal);
   } catch (error) {
-    if (errorCode(error) === 'ENOSPC') throw error;
+    if (isDiskFull(error)) throw error;
     throw new OrchestratorError(
       'backend_failed',
       `${name} cannot be unpacked (${(error as Error).message}).`,

@@ -1,6 +1,6 @@
 import { stat, statfs } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { errorCode } from '@orchestrator/common/disk';
+import { errorCode, isDiskFull } from '@orchestrator/common/disk';
 import { MiB, OrchestratorError, sizeInWords } from '@orchestrator/proto';
 
 /** The databases usually share the disk, and must still be able to write. */
@@ -32,8 +32,7 @@ export async function checkRoom(folder: string, bytes: number, what = 'The downl
 export function explainDiskError(error: unknown, path: string): unknown {
   if (!(error instanceof Error && 'syscall' in error)) return error;
   const code = String(errorCode(error));
-  if (code === 'ENOSPC' || code === 'EDQUOT')
-    return new OrchestratorError('too_large', `The disk of ${path} is full.`, makeRoom);
+  if (isDiskFull(error)) return new OrchestratorError('too_large', `The disk of ${path} is full.`, makeRoom);
   return new OrchestratorError(
     'conflict',
     `${path} cannot be written (${code}).`,

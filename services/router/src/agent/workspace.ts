@@ -14,15 +14,14 @@ import {
   streams,
   type Ticket,
 } from '@orchestrator/proto';
-import type { Patience } from '../runs/patience.ts';
+import type { Patience, Waiter } from '../runs/patience.ts';
 import { normalPath } from './normal-path.ts';
 
 type Ask<P extends keyof typeof files> = Omit<Arguments<(typeof files)[P]>, 'changeSet'>;
 
-export interface Asker {
+export interface Asker extends Waiter {
   caller: Caller;
   patience: Patience;
-  isStopped: () => boolean;
 }
 
 /** These act on the computer and not on a folder, so in a sandbox they would do nothing. */
@@ -117,10 +116,10 @@ export class Workspace {
 }
 
 export function callFor<P extends Procedure>(
-  { caller, patience, isStopped }: Asker,
+  asker: Asker,
   bus: Bus,
   procedure: P,
   input: Arguments<P>,
 ): Promise<Output<P>> {
-  return patience.with(() => bus.call(procedure, input, { caller }), isStopped);
+  return asker.patience.with(() => bus.call(procedure, input, { caller: asker.caller }), asker);
 }

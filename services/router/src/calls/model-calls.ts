@@ -11,7 +11,7 @@ import type { TextSink } from '../replies/inline-reasoning.ts';
 import { type Completion, readReply } from '../replies/read-reply.ts';
 import { requireCloudBudget } from './cloud-budget.ts';
 import { leaseModel } from './model-lease.ts';
-import { Patience } from '../runs/patience.ts';
+import { type OnWait, Patience } from '../runs/patience.ts';
 import { plainTurns, refusesRoles } from './plain-turns.ts';
 import { Slots } from './slots.ts';
 import { UsageLedger } from './usage-ledger.ts';
@@ -25,10 +25,7 @@ export interface Terms {
   caller: string;
   /** The prompt is for local backends alone. */
   localOnly: boolean;
-  /** Told when a wait for the backend's concurrency limit begins and ends. */
-  onQueue?: (waiting: boolean) => void;
-  /** The same for a wait for the model to be loaded. */
-  onLoad?: (loading: boolean) => void;
+  onWait?: OnWait | undefined;
 }
 
 /** The one way to a model. It keeps the rules for privacy, rests and concurrency, and counts what was used. */
@@ -89,14 +86,14 @@ export class ModelCalls {
     const { maxConcurrent, local, discovered } = backend.settings;
     if (!local && !discovered && terms.caller !== 'owner')
       await requireCloudBudget(this.ledger, terms.caller, await this.settings.current());
-    const release = maxConcurrent ? await this.slots.take(id, maxConcurrent, request.signal, terms.onQueue) : undefined;
+    const waiter = { isStopped: (): boolean => request.signal.aborted, onWait: terms.onWait };
+    const release = maxConcurrent
+      ? await this.patience.with(() => this.slots.take(id, maxConcurrent, request.signal, terms.onWait), waiter)
+      : undefined;
     let lease: Awaited<ReturnType<typeof leaseModel>>;
     try {
       if (backend.settings.onDemand)
-        lease = await this.patience.with(
-          () => this.lease(id, request.signal, terms),
-          () => request.signal.aborted,
-        );
+        lease = await this.patience.with(() => this.lease(id, request.signal, terms), waiter);
       if (request.signal.aborted) return undefined;
       const model = lease?.address.model ?? request.model;
       // Checked at the call, because the config may have changed since the speakers were chosen.
@@ -133,9 +130,9 @@ export class ModelCalls {
   }
 
   /** An engine goes on serving while engine-manager is away, at the address that it last had. */
-  private async lease(id: string, signal: AbortSignal, { onLoad }: Terms): ReturnType<typeof leaseModel> {
+  private async lease(id: string, signal: AbortSignal, { onWait }: Terms): ReturnType<typeof leaseModel> {
     try {
-      const lease = await leaseModel(this.bus, id, signal, onLoad);
+      const lease = await leaseModel(this.bus, id, signal, onWait);
       if (lease) this.lastAddresses.set(id, lease.address);
       return lease;
     } catch (error) {

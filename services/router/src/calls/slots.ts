@@ -2,6 +2,7 @@ import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import { Bus, ServiceContext } from '@orchestrator/common';
 import { Database } from '@orchestrator/common/database';
 import type { PrismaClient } from '../generated/client.ts';
+import type { OnWait } from '../runs/patience.ts';
 
 /** The places of a replica that has died are free after this long. */
 const leaseMs = 10_000;
@@ -36,19 +37,14 @@ export class Slots implements OnModuleDestroy {
   }
 
   /** Resolves with the function that frees the place: when it is this call's turn, or at once if `signal` aborts. */
-  async take(
-    backend: string,
-    limit: number,
-    signal: AbortSignal,
-    onQueue?: (waiting: boolean) => void,
-  ): Promise<() => void> {
+  async take(backend: string, limit: number, signal: AbortSignal, onWait?: OnWait): Promise<() => void> {
     const { id, ahead } = await this.database.write(async (db) => ({
       ahead: await db.slot.count({ where: { backend, expiresAt: { gt: new Date() } } }),
       ...(await db.slot.create({ data: { backend, expiresAt: leaseEnd() }, select: { id: true } })),
     }));
     this.tickets.add(id);
     if (ahead >= limit && !signal.aborted) {
-      onQueue?.(true);
+      onWait?.('slot');
       const { promise: turn, resolve } = Promise.withResolvers<undefined>();
       const admit = (): void => resolve(undefined);
       this.waiters.set(id, { backend, limit, admit });
@@ -56,7 +52,7 @@ export class Slots implements OnModuleDestroy {
       await turn;
       signal.removeEventListener('abort', admit);
       this.waiters.delete(id);
-      onQueue?.(false);
+      onWait?.(undefined);
     }
     return () => this.inBackground(this.free(id));
   }

@@ -7,7 +7,7 @@ import type { Completion } from '../replies/read-reply.ts';
 
 const flushMs = 1000;
 const dayMs = 86_400_000;
-const unused = { calls: 0, promptTokens: 0, completionTokens: 0, timedTokens: 0, timedMs: 0 };
+const totals = ['calls', 'promptTokens', 'completionTokens', 'timedTokens', 'timedMs'] as const;
 
 /** Totals of calls and tokens. They are written once a second, so that no call waits for the disk. */
 @Injectable()
@@ -21,18 +21,18 @@ export class UsageLedger implements OnModuleDestroy {
   ) {}
 
   record(backend: string, caller: string, { promptTokens = 0, completionTokens = 0, firstTokenAt }: Completion): void {
-    const day = dayOf(Date.now());
-    const key = JSON.stringify([day, backend, caller]);
-    const usage = this.unwritten.get(key) ?? { day, backend, caller, ...unused };
-    usage.calls++;
-    usage.promptTokens += promptTokens;
-    usage.completionTokens += completionTokens;
-    if (firstTokenAt !== undefined && completionTokens > 1) {
-      usage.timedTokens += completionTokens - 1;
-      usage.timedMs += Math.max(1, Date.now() - firstTokenAt);
-    }
-    this.unwritten.set(key, usage);
-    this.timer ??= setTimeout(() => void this.flush(), flushMs);
+    const now = Date.now();
+    const isTimed = firstTokenAt !== undefined && completionTokens > 1;
+    this.keep({
+      day: dayOf(now),
+      backend,
+      caller,
+      calls: 1,
+      promptTokens,
+      completionTokens,
+      timedTokens: isTimed ? completionTokens - 1 : 0,
+      timedMs: isTimed ? Math.max(1, now - firstTokenAt) : 0,
+    });
   }
 
   async list(days: number): Promise<Usage[]> {
@@ -56,6 +56,14 @@ export class UsageLedger implements OnModuleDestroy {
     return this.flush();
   }
 
+  private keep(usage: Usage): void {
+    const key = JSON.stringify([usage.day, usage.backend, usage.caller]);
+    const known = this.unwritten.get(key);
+    if (known) for (const total of totals) known[total] += usage[total];
+    else this.unwritten.set(key, usage);
+    this.timer ??= setTimeout(() => void this.flush(), flushMs).unref();
+  }
+
   private async flush(): Promise<void> {
     clearTimeout(this.timer);
     this.timer = undefined;
@@ -67,7 +75,8 @@ export class UsageLedger implements OnModuleDestroy {
         for (const usage of usages) await add(db, usage);
       });
     } catch (error) {
-      this.context.log.warn({ err: error }, 'usage not recorded');
+      this.context.log.warn({ err: error }, 'usage not recorded yet');
+      for (const usage of usages) this.keep(usage);
     }
   }
 }

@@ -1,5 +1,4 @@
-import { type Message, OrchestratorError, type Settlement } from '@orchestrator/proto';
-import pRetry from 'p-retry';
+import type { Message, OrchestratorError, Settlement } from '@orchestrator/proto';
 import type { Step, Thread } from '../generated/client.ts';
 import { holdsDeviceOutput } from '../late/device-output.ts';
 import { strategyOf } from '../strategies/index.ts';
@@ -8,6 +7,7 @@ import { eventsOnEnd } from '../threads/views.ts';
 import { overspent } from './budget.ts';
 import { happeningsOf, Journal } from './journal.ts';
 import { spoken } from './lineage.ts';
+import { type OnWait, Patience } from './patience.ts';
 import { hasEnded, isOpenStep, type Progress, progressAfter, withChanges } from './progress.ts';
 import { type ClaimedRun, interruptionsOf, planOf } from './run.store.ts';
 import { settled } from './settlement.ts';
@@ -40,15 +40,7 @@ export class Execution {
       world,
       journal: new Journal(),
       spent: (): OrchestratorError | undefined => overspent(this.plan.budget, this.soFar()),
-      untilStored: (write) =>
-        pRetry(write, {
-          retries: Infinity,
-          factor: 1,
-          onFailedAttempt: ({ error, attemptNumber }) => {
-            if (attemptNumber === 1) world.log.warn({ err: error, runId: claimed.run.id }, 'run not stored yet');
-          },
-          shouldRetry: ({ error }) => error instanceof OrchestratorError && error.problem.retryable && !this.abandoned,
-        }),
+      untilStored: (write, onWait) => new Patience().with(write, { isStopped: () => this.abandoned, onWait }),
     };
     if (interruptionsOf(claimed.run) > 0) this.stage.journal.add({ type: 'run', status: 'resumed' });
     this.steps = claimed.run.steps;
@@ -171,7 +163,10 @@ export class Execution {
     for (const { position } of progress.skipped) this.attempts.get(position)?.hangUp();
 
     const committed = this.lastCommit.then(() =>
-      this.stage.untilStored(() => this.world.store.commit(this.claimed.run, ended, progress, entries)),
+      this.stage.untilStored(
+        () => this.world.store.commit(this.claimed.run, ended, progress, entries),
+        this.showStoring,
+      ),
     );
     this.lastCommit = committed;
     const thread = await committed;
@@ -183,6 +178,12 @@ export class Execution {
     if (hasEnded(progress.status)) this.outcome.resolve(thread);
     else this.begin(progress.opened);
   }
+
+  /** Also on the steps whose commits are in line behind this one. */
+  private readonly showStoring: OnWait = (wait) => {
+    const ended = [...this.attempts].filter(([position]) => this.steps[position - 1]?.status !== 'open');
+    if (wait) for (const [, { live }] of ended) live?.showWait(wait);
+  };
 
   private report(thread: Thread, ended: Step[], runStatus: ClaimedRun['run']['status']): void {
     const { run } = this.claimed;

@@ -6,6 +6,7 @@ import type { ControlAnswers } from '../routing/control-answers.ts';
 import type { Embedder } from '../search/embedder.ts';
 import type { Toolboxes } from '../tools/toolboxes.ts';
 import type { Journal } from './journal.ts';
+import type { OnWait } from './patience.ts';
 import type { ClaimedRun, RunStore } from './run.store.ts';
 
 export interface Surroundings {
@@ -28,6 +29,6 @@ export interface Stage {
   journal: Journal;
   /** Set once the run's budget is used up. */
   spent: () => OrchestratorError | undefined;
-  /** Repeats a write while the disk is full or locked, so that a model's work is not paid for twice. */
-  untilStored: <Result>(write: () => Promise<Result>) => Promise<Result>;
+  /** Repeats a write while the disk is full or locked. A stop does not end that, since it too must be stored. */
+  untilStored: <Result>(write: () => Promise<Result>, onWait?: OnWait) => Promise<Result>;
 }

@@ -1,6 +1,8 @@
 import { type Activity, appendText, type Message, type StreamEvent, type TextDelta } from '@orchestrator/proto';
-
 import type { TextSink } from '../replies/inline-reasoning.ts';
+import type { OnWait } from '../runs/patience.ts';
+
+const notTheModel: Message['thinkingPhase'][] = ['loading', 'restart', 'storage'];
 
 /** A reply being written. Its text lives here and on the bus until the step ends. */
 export class LiveMessage implements TextSink {
@@ -19,9 +21,9 @@ export class LiveMessage implements TextSink {
     publish({ type: 'message.changed', threadId, message });
   }
 
-  /** A tool is running or the model is loading, so silence is no stall. */
+  /** The model is not what is waited for, so silence is no stall. */
   get isWorking(): boolean {
-    return this.message.thinkingPhase === 'loading' || this.message.activity?.at(-1)?.status === 'running';
+    return notTheModel.includes(this.message.thinkingPhase) || phaseOf(this.message.activity) === 'working';
   }
 
   get turnText(): string {
@@ -35,11 +37,7 @@ export class LiveMessage implements TextSink {
   }
 
   showActivity(activity: Activity[]): void {
-    this.revise({
-      ...this.message,
-      activity,
-      thinkingPhase: activity.at(-1)?.status === 'running' ? 'working' : 'waiting',
-    });
+    this.revise({ ...this.message, activity, thinkingPhase: phaseOf(activity) });
   }
 
   /** Text goes out at once; more that arrives in the same turn of the event loop follows as one event. */
@@ -89,9 +87,10 @@ export class LiveMessage implements TextSink {
     );
   }
 
-  waitFor(thinkingPhase: Message['thinkingPhase']): void {
-    this.revise({ ...this.message, thinkingPhase });
-  }
+  readonly showWait: OnWait = (wait) => {
+    const thinkingPhase = wait ?? phaseOf(this.message.activity);
+    if (thinkingPhase !== this.message.thinkingPhase) this.revise({ ...this.message, thinkingPhase });
+  };
 
   flush(): void {
     if (this.unsent) this.publish(this.unsent);
@@ -104,4 +103,8 @@ export class LiveMessage implements TextSink {
     this.message = { ...message, revision: (message.revision ?? 0) + 1 };
     this.publish({ type: 'message.changed', threadId: this.threadId, message: this.message });
   }
+}
+
+function phaseOf(activity: Activity[] | undefined): Message['thinkingPhase'] {
+  return activity?.at(-1)?.status === 'running' ? 'working' : 'waiting';
 }

@@ -55,8 +55,7 @@ export class StepSpeaker {
     this.terms = {
       caller: thread.createdBy,
       localOnly: thread.localOnly && !this.plan.blind,
-      onQueue: (waiting): void => live.waitFor(waiting ? 'slot' : 'waiting'),
-      onLoad: (loading): void => live.waitFor(loading ? 'loading' : 'waiting'),
+      onWait: live.showWait,
     };
   }
 
