@@ -20,8 +20,9 @@ export default defineConfig({
     dir: 'dist',
     format: 'esm',
     keepNames: true,
-    // V8 keeps the source in memory, at two bytes a character if any one needs that.
+    // V8 keeps the source in memory, comments too, and at two bytes a character if any one needs that.
     charset: 'ascii',
+    comments: { legal: true, annotation: false, jsdoc: false },
     chunkFileNames: 'chunks/[name]-[hash].js',
   },
   // It would otherwise be left to fail when the product runs.

@@ -1,27 +1,18 @@
-// How each operation is called. A recipe makes ready what the call needs, untimed, and gives its arguments.
+// How each operation is called, but for those of host-calls.ts.
 import { randomUUID } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Arguments, type Operations, operationsByName } from '@orchestrator/proto';
+import { operationsByName } from '@orchestrator/proto';
 import type { Doors } from '../support/doors.ts';
 import { wholeFiles } from '../support/files.ts';
 import { png } from '../support/picture.ts';
 import type { ScriptedModel } from '../support/scripted-model.ts';
 import { scriptedTeam } from '../support/scripted-team.ts';
+import { hostOperations } from './host-calls.ts';
 import { prose } from './large-store.ts';
-
-type Name = keyof Operations;
-export type Recipe = {
-  [N in Name]: [N, () => Arguments<Operations[N]> | Promise<Arguments<Operations[N]>>, string?];
-}[Name];
-
-/** Their time is an engine's or a remote host's, or they end the caller's own access. */
-const untimed =
-  /^(start|stop|pull)_|^remove_(model|vllm)|^delete_(local|late)|download_|^control_download|_updates$|^(list_hub_models|fit_model|engine_logs|rotate_token|set_listen_host)$/;
+import { fresh, makerOn, type Recipe } from './recipe.ts';
 
 const engineStatus = /^(ollama|llamacpp|late_infer)_status$/;
-
-const fresh = () => `n${randomUUID().slice(0, 8)}`;
 
 export async function recipesFor(stack: Doors, model: ScriptedModel, cwd: string) {
   const team = scriptedTeam({ tasks: [{ id: 'a', files: ['a.js'] }] });
@@ -41,11 +32,7 @@ export async function recipesFor(stack: Doors, model: ScriptedModel, cwd: string
     const { id: thread_id, pendingApproval } = await send({ cwd });
     return { thread_id, approval_id: pendingApproval!.id, decision: 'approve' as const };
   };
-  /** Makes one through `operation`, for a call that takes it away. */
-  const made = async <N extends Name, Input extends Arguments<Operations[N]>>(operation: N, input: Input) => {
-    await stack.call(operation, input);
-    return input;
-  };
+  const made = makerOn(stack);
   const folder = () => ({ path: mkdirSync(join(cwd, '..', fresh()), { recursive: true })! });
   const backend = () => ({ preset: 'custom', base_url: model.baseUrl, id: fresh() });
   const specialist = { id: 'bench', settings: { description: 'One' } };
@@ -74,7 +61,7 @@ export async function recipesFor(stack: Doors, model: ScriptedModel, cwd: string
   const plain = [...operationsByName.values()].filter(
     ({ name, input, route }) =>
       (route.startsWith('GET') || /^(health_check|check_tools|reload_env)$/.test(name)) &&
-      !untimed.test(name) &&
+      !hostOperations.test(name) &&
       input.safeParse({}).success,
   );
   const recipes: Recipe[] = [
@@ -160,7 +147,7 @@ export async function recipesFor(stack: Doors, model: ScriptedModel, cwd: string
     ],
   ];
   const missing = [...operationsByName.keys()].filter(
-    (name) => !untimed.test(name) && !recipes.some(([own]) => own === name),
+    (name) => !hostOperations.test(name) && !recipes.some(([own]) => own === name),
   );
   if (missing.length > 0) throw new Error(`There is no recipe for ${missing.join(', ')}.`);
   return { recipes, tenTurns: thread_id };

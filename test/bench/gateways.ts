@@ -1,11 +1,11 @@
 // `/v1` against Portkey and LiteLLM, in front of one model server. They take turns, so that a busy moment hits them all.
-import { spawnSync } from 'node:child_process';
-import { cpus, networkInterfaces } from 'node:os';
+import { cpus } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { eventually } from '../support/eventually.ts';
 import { count, type Endpoint } from './completions.ts';
 import { startCountingModel } from './counting-model.ts';
+import { hasNetwork, rerunOnLoopbackAlone } from './loopback-alone.ts';
 import { npmStart, prepareStack } from './our-gateway.ts';
 import { type Gateway, installLiteLlm, installPortkey, launchLiteLlm, launchPortkey, peerVersions } from './peers.ts';
 import { processesOf, totalOf } from './processes.ts';
@@ -27,11 +27,9 @@ const stack = teardown.adopt(await prepareStack(model), (prepared) => prepared.d
 installLiteLlm(values.litellm);
 installPortkey(values.portkey);
 
-if (Object.keys(networkInterfaces()).some((name) => name !== 'lo')) {
+if (hasNetwork) {
   await teardown.disposeAsync();
-  const loopbackAlone = ['--net', '--map-root-user', 'sh', '-c', 'ip link set lo up && exec "$@"', 'sh'];
-  const self = [process.execPath, ...process.execArgv, ...process.argv.slice(1)];
-  process.exit(spawnSync('unshare', [...loopbackAlone, ...self], { stdio: 'inherit' }).status ?? 1);
+  rerunOnLoopbackAlone();
 }
 
 /** The median of each contender's figures over several rounds. */
@@ -119,8 +117,8 @@ for (const stream of [false, true]) {
 }
 report('Added p50, not streamed, ms', await addedMs(gateways, false), 'least', '0.5 or less');
 report('Added time to first token, ms', await addedMs(gateways, true), 'least', '0.5 or less');
-const chunkRates = await inTurns(
-  gateways,
+const [directRate = 0, ...chunkRates] = await inTurns(
+  [model, ...gateways],
   5,
   async (gateway) => (1000 * longReply) / (await count(gateway, longReply, { stream: true })).wholeMs,
 );
@@ -129,4 +127,5 @@ report('Memory after all that, MiB', totals('residentMiB'), 'LiteLLM');
 
 console.log(`Through /v1, on ${cpus().length} x ${cpus()[0]?.model ?? 'CPU'}`);
 console.table(rows);
+console.log(`With no gateway: ${directRate.toPrecision(3)} chunks/s`);
 console.log(`Our idle processes, MiB: ${idleProcesses.join(', ')}`);

@@ -1,37 +1,55 @@
 // Each operation through each door, on a new store and on one with 200,000 messages. `--compose` needs root.
+// `--host` times those that reach engines and the Hub instead, in one process.
 import { chmodSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { composeUp, startComposeHost } from '../real/support/compose-stack.ts';
 import { run } from '../real/support/docker-engine.ts';
 import { oneBackend } from '../support/one-backend.ts';
+import { ScriptedHub } from '../support/scripted-hub.ts';
 import { ScriptedModel } from '../support/scripted-model.ts';
 import { repository, Stack } from '../support/stack.ts';
-import { type Recipe, recipesFor } from './calls.ts';
+import { recipesFor } from './calls.ts';
+import { equip, hostRecipesFor } from './host-calls.ts';
 import { copyThread } from './large-store.ts';
+import { hasNetwork, rerunOnLoopbackAlone } from './loopback-alone.ts';
 import { medianMs, quantile } from './quantile.ts';
+import type { Recipe } from './recipe.ts';
 
-const { values } = parseArgs({ options: { compose: { type: 'boolean' }, only: { type: 'string', default: '' } } });
+const { values } = parseArgs({
+  options: { compose: { type: 'boolean' }, host: { type: 'boolean' }, only: { type: 'string', default: '' } },
+});
 const threads = 10_000;
-const times = { REST: 15, MCP: 15, CLI: 3 };
+const times = values.host ? { REST: 5, MCP: 5, CLI: 3 } : { REST: 15, MCP: 15, CLI: 3 };
 type Door = keyof typeof times;
 
+// Ollama has a port of its own, which the user's may hold.
+if (values.host && hasNetwork) rerunOnLoopbackAlone();
+
 await using teardown = new AsyncDisposableStack();
-const host = values.compose && (await startComposeHost(teardown));
+const docker = values.compose && (await startComposeHost(teardown));
 
 async function inOneProcess(model: ScriptedModel) {
-  const stack = teardown.adopt(await Stack.start(oneBackend(model)), (started) => started.dispose());
-  return { stack, home: stack.home, env: stack.env };
+  const stack = teardown.adopt(await Stack.prepare(oneBackend(model)), (started) => started.dispose());
+  const hub = values.host && teardown.adopt(await ScriptedHub.start(), (started) => started.stop());
+  if (hub) equip(stack, hub);
+  await stack.launch();
+  teardown.defer(() => stack.launcher.end('SIGINT'));
+  return { stack, home: stack.home, env: stack.env, ...(hub && { recipes: hostRecipesFor(stack, hub) }) };
 }
 
 async function startSite(name: string) {
   const model = teardown.adopt(await ScriptedModel.start(), (started) => started.stop());
-  const { stack, home, env } = await (host ? composeUp(host, name, oneBackend(model)) : inOneProcess(model));
+  const site = await (docker ? composeUp(docker, name, oneBackend(model)) : inOneProcess(model));
+  const { stack, home, env } = site;
   const cwd = join(home, 'workspace', 'project');
   mkdirSync(cwd, { recursive: true });
   // Under compose, the services are another user.
   chmodSync(cwd, 0o777);
-  const mcp = await stack.mcp(stack.token);
+  let [token, mcp] = [stack.token, await stack.mcp(stack.token)];
+  const keepSignedIn = async () => {
+    if (token !== stack.token) [token, mcp] = [stack.token, await stack.mcp(stack.token)];
+  };
   const cli = join(repository, 'dist', 'cli.js');
   const doors: Record<Door, (operation: Recipe[0], input: Awaited<ReturnType<Recipe[1]>>) => Promise<unknown>> = {
     REST: (operation, input) => stack.call(operation, input),
@@ -39,7 +57,7 @@ async function startSite(name: string) {
     CLI: (operation, input) =>
       run(process.execPath, [cli, 'call', operation, JSON.stringify(input)], { env, maxBuffer: Infinity }),
   };
-  return { stack, home, doors, ...(await recipesFor(stack, model, cwd)) };
+  return { doors, keepSignedIn, ...(await recipesFor(stack, model, cwd)), ...site };
 }
 
 const [small, large] = [await startSite('small'), await startSite('large')];
@@ -52,9 +70,10 @@ const indexingMs = await medianMs(1, async () => {
 async function time(recipe: number, door: Door) {
   const samples: [number[], number[]] = [[], []];
   while (samples[1].length < times[door]) {
-    for (const [index, { recipes, doors }] of [small, large].entries()) {
+    for (const [index, { recipes, doors, keepSignedIn }] of [small, large].entries()) {
       const [operation, prepare] = recipes[recipe]!;
       const input = await prepare();
+      await keepSignedIn();
       samples[index]!.push(await medianMs(1, () => doors[door](operation, input)));
     }
   }
@@ -71,6 +90,8 @@ for (const [recipe, [operation, , variant]] of chosen) {
   row['REST ratio'] = Number((row['REST, large']! / row.REST!).toFixed(2));
 }
 
-console.log(`Median ms ${host ? 'under compose' : 'in one process'}, and with ${threads} more threads of 20 messages`);
+console.log(
+  `Median ms ${docker ? 'under compose' : 'in one process'}, and with ${threads} more threads of 20 messages`,
+);
 console.table(rows);
 console.log(`The first searches took ${indexingMs} ms to index the copied threads.`);

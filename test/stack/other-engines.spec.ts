@@ -6,25 +6,13 @@ import { json } from 'node:stream/consumers';
 import { expect, test } from '@jest/globals';
 import { eventually } from '../support/eventually.ts';
 import { writeFiles } from '../support/files.ts';
+import { safetensorsModel } from '../support/safetensors-model.ts';
 import { isAlive, useWorkstation } from '../support/workstation.ts';
 
 const world = useWorkstation();
 
 function storeSafetensors(name: string, heads: number) {
-  const config = {
-    model_type: 'llama',
-    num_hidden_layers: 16,
-    hidden_size: heads * 128,
-    intermediate_size: 8192,
-    num_attention_heads: heads,
-    num_key_value_heads: 8,
-    vocab_size: 32_000,
-    max_position_embeddings: 8192,
-  };
-  writeFiles(join(world.stack.stateDir, 'models', `acme--${name}`), {
-    'config.json': JSON.stringify(config),
-    'model.safetensors': 'weights',
-  });
+  writeFiles(join(world.stack.stateDir, 'models', `acme--${name}`), safetensorsModel(heads));
   return `acme/${name}`;
 }
 

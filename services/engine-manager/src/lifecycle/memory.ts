@@ -46,16 +46,19 @@ export class Memory {
     return ({ id, metadata, variants, ...given }) => {
       const wish = { ...given, correctionMiB: corrections.get(correctionKey(given.engine, id)) };
       // The context is chosen as if it were alone, so that it does not depend on what happens to be loaded.
-      const contextTokens = given.contextTokens ?? judgeFit(metadata, wish, empty).contextTokens;
+      const alone = judgeFit(metadata, wish, empty);
+      const { contextTokens, longestContext } = alone;
       const without = (gone: Resident[]): Fit =>
-        judgeFit(metadata, { ...wish, contextTokens }, roomWithout(hardware, residents, gone, memoryLimitMiB));
+        gone.length === residents.length
+          ? alone
+          : judgeFit(metadata, { ...wish, contextTokens }, roomWithout(hardware, residents, gone, memoryLimitMiB));
       const { fit, gone } = makeRoom(residents, without);
       return {
         ...fit,
         reason: memoryLimitMiB
           ? `${fit.reason} The config limits our models to ${sizeInWords(memoryLimitMiB)}.`
           : fit.reason,
-        longestContext: residents.length > 0 ? without(residents).longestContext : fit.longestContext,
+        longestContext,
         unloads: gone.map(({ backend }) => backend),
         bestQuantization: variants?.length
           ? bestQuantization(metadata, variants, given, empty)?.quantization
