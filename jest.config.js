@@ -19,6 +19,7 @@ const shared = {
 export default {
   testTimeout: 60_000,
   maxWorkers: 2,
+  testSequencer: './test/support/slowest-first.js',
   projects: [
     { ...shared, displayName: 'unit', testMatch: ['<rootDir>/{proto,services,web}/**/*.spec.ts'] },
     { ...shared, displayName: 'stack', testMatch: ['<rootDir>/test/stack/*.spec.ts'] },

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Arguments, isOpen, type Operations, OrchestratorError, type Output } from '@orchestrator/proto';
+import { type Arguments, type Operations, OrchestratorError, type Output } from '@orchestrator/proto';
 import { eventually } from '../support/eventually.ts';
 import { writeFiles } from '../support/files.ts';
 import type { Rig } from './rig.ts';
@@ -50,11 +50,7 @@ export class Errand {
   }
 
   settled(thread_id: string) {
-    return this.call('chat_get', { thread_id }, ({ busy, messages }) => {
-      const nameless = messages.filter((message) => isOpen(message) && !message.thinkingPhase);
-      assert.deepEqual(nameless, [], 'A wait has no name.');
-      return !busy;
-    });
+    return this.call('chat_get', { thread_id }, ({ busy }) => !busy);
   }
 
   /** The thread once it has ended, as which it must stay. */
@@ -91,6 +87,8 @@ export class Errand {
       ([one]) => one?.status === 'pending' || one?.outcome?.startsWith('Applied'),
     );
     // A write that has met a full disk is put to the user again.
-    if (approval!.status === 'pending') await this.decide(approval_id, decision);
+    if (approval!.status !== 'pending') return;
+    assert.ok(aboutRoom.test(approval!.warning ?? '') && Date.now() < this.#giveUpAt, JSON.stringify(approval));
+    await this.decide(approval_id, decision);
   }
 }

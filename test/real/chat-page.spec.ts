@@ -124,12 +124,12 @@ describeWith(['chromium'], 'the chat page', () => {
     await button('Stop').click();
     await button('Try again').press('Enter');
     await page.getByText('2 / 2').waitFor();
-    expect(await page.locator('main :focus').count()).toBe(1);
+    await page.locator('main :focus').waitFor();
 
     const chat = page.url();
     await openSettings(page, 'Backends');
     await page.getByRole('link', { name: 'Back to chat' }).click();
-    expect(page.url()).toBe(chat);
+    await page.waitForURL(chat);
   });
 
   test('by keyboard alone, a chat is renamed, exported, left, and found again at an early turn', async () => {

@@ -4,7 +4,7 @@ import { expect, test } from '@jest/globals';
 import OpenAI from 'openai';
 import { LateClient } from '../support/late-client.ts';
 import { useScriptedStack } from '../support/scripted-stack.ts';
-import { expectAccessible, launchBrowser, openGui, openSettings } from './support/browser.ts';
+import { copiedBy, expectAccessible, launchBrowser, openGui, openSettings } from './support/browser.ts';
 import { describeWith } from './support/describe-with.ts';
 
 describeWith(['chromium'], 'the Clients page', () => {
@@ -17,8 +17,8 @@ describeWith(['chromium'], 'the Clients page', () => {
       await openSettings(page, 'Clients');
       await page.getByRole('textbox', { name: 'Name of the app' }).fill('<b>Late</b>');
       await page.keyboard.press('Enter');
-      await page.getByRole('region', { name: 'New key' }).getByRole('button', { name: 'Copy MCP URL' }).click();
-      const late = new LateClient(await page.evaluate<string>('navigator.clipboard.readText()'));
+      const newKey = page.getByRole('region', { name: 'New key' });
+      const late = new LateClient(await copiedBy(newKey.getByRole('button', { name: 'Copy MCP URL' })));
       await expectAccessible(page);
       await late.ask('Hello');
 
@@ -39,11 +39,7 @@ describeWith(['chromium'], 'the Clients page', () => {
     const page = await openGui(browser, world.stack);
     const copy = async (app: string, label: string) => {
       await page.getByRole('tab', { name: app }).click();
-      await page
-        .getByRole('tabpanel')
-        .getByRole('button', { name: `Copy ${label}` })
-        .click();
-      return page.evaluate<string>('navigator.clipboard.readText()');
+      return copiedBy(page.getByRole('tabpanel').getByRole('button', { name: `Copy ${label}` }));
     };
     // As if it listened on the network too. Nothing connects to this address.
     await page.route('**/api/client-keys', async (route) => {

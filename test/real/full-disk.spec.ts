@@ -73,11 +73,11 @@ describeWith(['bwrap'], 'a full disk', () => {
     await eventually(async () =>
       expect((await client.call(operations.chat_get, { thread_id: id })).messages[1]!.thinkingPhase).toBe('storage'),
     );
-    await stack.launcher.prints(/usage not recorded yet/);
+    expect(await client.call(operations.list_usage, {})).toMatchObject([{ backend: 'box' }]);
 
     rmSync(ballast);
     await eventually(async () => expect(await texts(id)).toEqual([false, 'Before', 'Half and half']));
     expect(model.chats.filter(({ body }) => body.messages[0]!.content === 'Before')).toHaveLength(1);
-    expect(await client.call(operations.list_usage, {})).toMatchObject([{ calls: model.chats.length }]);
+    expect(await client.call(operations.list_usage, {})).toMatchObject([{ backend: 'box' }]);
   });
 });

@@ -5,7 +5,7 @@ import { stringify } from 'yaml';
 import { eventually } from '../support/eventually.ts';
 import { oneBackend } from '../support/one-backend.ts';
 import { useScriptedStack } from '../support/scripted-stack.ts';
-import { finishedReply, lastReply, say, usePage } from './support/browser.ts';
+import { copiedBy, finishedReply, lastReply, say, usePage } from './support/browser.ts';
 import { describeWith } from './support/describe-with.ts';
 
 describeWith(['chromium'], 'the GUI', () => {
@@ -39,11 +39,12 @@ describeWith(['chromium'], 'the GUI', () => {
 
   test('the chip shows name, phase and time; a reload resumes the reply; Stop keeps its text', async () => {
     const { model } = world;
-    model.willReply({ reasoning: ['Pondering'], text: ['So **far', ' and no further'], paceMs: 4000, holdAfter: 2 });
+    model.willReply({ reasoning: ['Pondering'], text: ['So **far', ' and no further'], holdAfter: [1, 2] });
     await say(page, 'Take your time');
     await eventually(async () =>
-      expect(await lastReply(page).locator('header').innerText()).toMatch(/^scripted\s+Thinking\s+[1-3] s$/),
+      expect(await lastReply(page).locator('header').innerText()).toMatch(/^scripted\s+Thinking\s+[1-9]\d* s$/),
     );
+    model.chats[0]!.release();
     await textSoFar('So far');
     await page.reload();
     await textSoFar('So far');
@@ -165,8 +166,7 @@ describeWith(['chromium'], 'the GUI', () => {
   });
 
   test('Copy MCP URL copies it', async () => {
-    await page.getByRole('button', { name: 'Copy MCP URL' }).click();
-    expect(await page.evaluate('navigator.clipboard.readText()')).toBe(`${world.stack.origin}/mcp`);
+    expect(await copiedBy(page.getByRole('button', { name: 'Copy MCP URL' }))).toBe(`${world.stack.origin}/mcp`);
   });
 
   test('the picker follows the config, whose errors are shown', async () => {

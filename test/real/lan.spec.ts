@@ -102,8 +102,12 @@ describeWith(['root', 'ip', 'ss', 'nsenter', 'llama-server', 'chromium'], 'from 
       await say(page, 'Hello');
       expect(await finishedReply(page)).toBe(answer);
       await page.getByRole('button', { name: 'Copy reply' }).click();
-      await page.getByRole('textbox', { name: 'Message' }).press('Control+V');
-      expect(await page.getByRole('textbox', { name: 'Message' }).inputValue()).toBe(answer);
+      const composer = page.getByRole('textbox', { name: 'Message' });
+      await eventually(async () => {
+        await composer.clear();
+        await composer.press('Control+V');
+        expect(await composer.inputValue()).toBe(answer);
+      });
     } finally {
       await browser.close();
     }

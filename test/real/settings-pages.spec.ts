@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import type { Browser, Page } from 'playwright-core';
 import { parse } from 'yaml';
+import { eventually } from '../support/eventually.ts';
 import { useScriptedStack } from '../support/scripted-stack.ts';
 import { tinyPng } from '../support/tiny-png.ts';
 import { expectAccessible, launchBrowser, openGui, openSettings } from './support/browser.ts';
@@ -97,7 +98,7 @@ describeWith(['chromium'], 'the settings that edit the config', () => {
     await expectAccessible(page);
     await press('Save');
     await page.getByRole('link', { name: 'Run release' }).click();
-    expect(await field('What to run').inputValue()).toBe('workflow release');
+    await eventually(async () => expect(await field('What to run').inputValue()).toBe('workflow release'));
     expect(parse(onDisk())).toHaveProperty('workflows.release.steps', [
       { id: 'plan', specialist: 'planner' },
       { gate: 'approve', needs: ['plan'] },

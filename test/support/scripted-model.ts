@@ -1,4 +1,4 @@
-import { once } from 'node:events';
+import { EventEmitter, once } from 'node:events';
 import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
@@ -14,8 +14,8 @@ export interface Script {
   firstTokenMs?: number;
   /** The pause between pieces. */
   paceMs?: number;
-  /** Stops after this many pieces, until the test calls `release`. */
-  holdAfter?: number;
+  /** Stops after this many pieces, or each of these, until the test calls `release`. */
+  holdAfter?: number | number[];
   /** `cut` ends the body early, `reset` the connection, and `error` reports one inside the stream. */
   end?: 'stop' | 'length' | 'cut' | 'reset' | 'error' | 'garbage';
   /** Answers in one piece: text as it is, anything else as JSON. */
@@ -103,7 +103,7 @@ export class ScriptedModel {
         .end(JSON.stringify({ data }));
       return;
     }
-    const released = Promise.withResolvers<undefined>();
+    const releases = new Releases();
     const body = (await json(request)) as ReceivedChat['body'];
     const chat: ReceivedChat = {
       path,
@@ -111,18 +111,18 @@ export class ScriptedModel {
       body,
       receivedAt: performance.now(),
       hungUp: false,
-      release: () => released.resolve(undefined),
+      release: () => releases.give(1),
     };
     response.once('close', () => {
       chat.hungUp = !response.writableEnded;
-      chat.release();
+      releases.give(Infinity);
     });
     this.chats.push(chat);
     const script = this.#scripts.shift() ??
       this.respond?.(body) ?? {
         text: ['You said: ', String(body.messages.at(-1)?.content).slice(0, 200)],
       };
-    await perform(script, chat, response, released.promise);
+    await perform(script, chat, response, releases);
   }
 
   #pages(): Record<string, object | undefined> {
@@ -135,7 +135,22 @@ export class ScriptedModel {
   }
 }
 
-async function perform(script: Script, chat: ReceivedChat, response: ServerResponse, released: Promise<unknown>) {
+/** One may be given before the hold that it ends. */
+class Releases extends EventEmitter {
+  #left = 0;
+
+  give(count: number) {
+    this.#left += count;
+    this.emit('given');
+  }
+
+  async take() {
+    if (this.#left === 0) await once(this, 'given');
+    this.#left--;
+  }
+}
+
+async function perform(script: Script, chat: ReceivedChat, response: ServerResponse, releases: Releases) {
   const dialect = { '/api/chat': ollamaDialect, '/v1/messages': anthropicDialect }[chat.path] ?? openAiDialect;
   if (script.refuse) {
     const { status, message, headers, body = dialect.error(message) } = script.refuse;
@@ -143,7 +158,7 @@ async function perform(script: Script, chat: ReceivedChat, response: ServerRespo
     return;
   }
   if (script.whole) {
-    if (script.holdAfter === 0) await released;
+    if (script.holdAfter === 0) await releases.take();
     if (typeof script.whole === 'string') response.end(script.whole);
     else response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(script.whole));
     return;
@@ -155,10 +170,11 @@ async function perform(script: Script, chat: ReceivedChat, response: ServerRespo
   ];
   response.writeHead(200, { 'content-type': dialect.contentType });
   if (dialect.opening) response.write(dialect.opening);
+  const holds = [script.holdAfter].flat();
   // By the clock, so that late timers do not lower the rate.
   let dueAt = performance.now();
   for (const [index, piece] of pieces.entries()) {
-    if (index === script.holdAfter) dueAt = await released.then(() => performance.now());
+    if (holds.includes(index)) dueAt = await releases.take().then(() => performance.now());
     dueAt += (index === 0 ? script.firstTokenMs : script.paceMs) ?? 0;
     if (dueAt > performance.now()) await sleep(dueAt - performance.now());
     if (chat.hungUp) return;

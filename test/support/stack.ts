@@ -29,6 +29,8 @@ export class Stack extends Doors {
     this.env = {
       PATH: process.env.PATH,
       HOME: this.home,
+      // As `npm start` sets it.
+      NODE_COMPILE_CACHE: join(repository, '.cache', 'compiled'),
       DOCKER_HOST: `unix://${this.home}/docker.sock`,
       AGENT_ORCHESTRATOR_HOME: this.home,
       AGENT_ORCHESTRATOR_GUI_PORT: String(port),

@@ -27,9 +27,8 @@ export async function createLogger(level: string | undefined): Promise<Logger> {
 
 /** Turns an error into what its caller may be told, and logs the cause of an unexpected one. */
 export function reportProblem(log: Logger, error: unknown): Problem {
-  if (isDiskFull(error)) return cannotStore('The disk is full.').problem;
   if (!(error instanceof OrchestratorError)) log.error({ err: error }, 'unexpected error');
-  return toProblem(error);
+  return isDiskFull(error) ? cannotStore('A disk is full. The log names the file.').problem : toProblem(error);
 }
 
 /** Nest's start-up narration is demoted to `debug`. */

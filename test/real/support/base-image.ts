@@ -38,7 +38,7 @@ export async function importBaseImage({ folder, docker }: DockerEngine) {
     '/usr/local/bin/node': process.execPath,
     '/usr/local/bin/nats-server': findTool('nats-server') ?? join(repository, '.cache', 'nats-server'),
     '/bin/sh': '/bin/sh',
-    '/usr/bin/env': '/usr/bin/env',
+    ...Object.fromEntries(['env', 'mkdir', 'mv', 'rm'].map((name) => [`/usr/bin/${name}`, findTool(name)!])),
   };
   for (const [to, from] of Object.entries(programs)) await copyProgram(root, from, to);
   copy(join(realpathSync(findTool('npm')!), '..', '..'), '/usr/local/lib/npm');

@@ -1,7 +1,8 @@
 import { AxeBuilder } from '@axe-core/playwright';
 import { afterAll, afterEach, beforeAll, beforeEach, expect } from '@jest/globals';
-import { type Browser, chromium, type BrowserContextOptions, type Page } from 'playwright-core';
+import { type Browser, chromium, type BrowserContextOptions, type Locator, type Page } from 'playwright-core';
 import type { Doors } from '../../support/doors.ts';
+import { eventually } from '../../support/eventually.ts';
 import { findTool } from './find-tool.ts';
 
 export function launchBrowser() {
@@ -56,6 +57,17 @@ export async function expectAccessible(page: Page) {
     await page.emulateMedia({ colorScheme, reducedMotion: 'reduce' });
     expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
   }
+}
+
+/** What a click puts on the clipboard, which it does a moment later. */
+export async function copiedBy(button: Locator) {
+  await button.page().evaluate("navigator.clipboard.writeText('')");
+  await button.click();
+  return eventually(async () => {
+    const text = await button.page().evaluate<string>('navigator.clipboard.readText()');
+    expect(text).not.toBe('');
+    return text;
+  });
 }
 
 export async function say(page: Page, message: string) {

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { ServiceContext } from '@orchestrator/common';
 import { Database } from '@orchestrator/common/database';
 import type { EngineKind } from '@orchestrator/proto';
 import type { Prisma, PrismaClient } from '../generated/client.ts';
@@ -8,7 +9,13 @@ export const correctionKey = (engine: EngineKind, modelId: string): string => `$
 
 @Injectable()
 export class EngineStore {
-  constructor(private readonly database: Database<PrismaClient>) {}
+  constructor(
+    private readonly context: ServiceContext,
+    private readonly database: Database<PrismaClient>,
+  ) {}
+
+  /** For a write that an engine can do without, as on a full disk. */
+  readonly noteFailure = (error: unknown): void => this.context.log.warn({ err: error }, 'engine not recorded');
 
   async states(): Promise<LoadedState[]> {
     if (!(await this.database.hasRows('Instance'))) return [];
@@ -22,8 +29,9 @@ export class EngineStore {
     await this.database.write((db) => db.instance.upsert({ where: { backend }, create: row, update: row }));
   }
 
+  /** A record that stays is dropped at the next start, which finds its engine gone. */
   async forget({ serving: { backend } }: Loaded): Promise<void> {
-    await this.database.write((db) => db.instance.deleteMany({ where: { backend } }));
+    await this.database.write((db) => db.instance.deleteMany({ where: { backend } })).catch(this.noteFailure);
   }
 
   async corrections(): Promise<Map<string, number>> {
@@ -35,8 +43,10 @@ export class EngineStore {
 
   async correct(key: string, byMiB: number): Promise<void> {
     const mib = Math.round(byMiB);
-    await this.database.write((db) =>
-      db.correction.upsert({ where: { key }, create: { key, mib }, update: { mib: { increment: mib } } }),
-    );
+    await this.database
+      .write((db) =>
+        db.correction.upsert({ where: { key }, create: { key, mib }, update: { mib: { increment: mib } } }),
+      )
+      .catch(this.noteFailure);
   }
 }

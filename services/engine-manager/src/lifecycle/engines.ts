@@ -77,9 +77,7 @@ export class Engines implements Neighbours {
         loaded.lastUsedAt = Date.now();
         loaded.report('running', 'Running');
         // It may be answering by now, and what was stored at its launch is enough to find it again.
-        await this.store
-          .save(loaded)
-          .catch((error: unknown) => this.context.log.warn({ err: error }, 'start not stored'));
+        await this.store.save(loaded).catch(this.store.noteFailure);
         await this.register(loaded);
         this.announce();
       })

@@ -14,7 +14,7 @@ import {
   streams,
   type Ticket,
 } from '@orchestrator/proto';
-import type { Patience, Waiter } from '../runs/patience.ts';
+import type { Patience, Waiter } from '../calls/patience.ts';
 import { normalPath } from './normal-path.ts';
 
 type Ask<P extends keyof typeof files> = Omit<Arguments<(typeof files)[P]>, 'changeSet'>;

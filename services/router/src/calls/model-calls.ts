@@ -11,7 +11,7 @@ import type { TextSink } from '../replies/inline-reasoning.ts';
 import { type Completion, readReply } from '../replies/read-reply.ts';
 import { requireCloudBudget } from './cloud-budget.ts';
 import { leaseModel } from './model-lease.ts';
-import { type OnWait, Patience } from '../runs/patience.ts';
+import { type OnWait, Patience } from './patience.ts';
 import { plainTurns, refusesRoles } from './plain-turns.ts';
 import { Slots } from './slots.ts';
 import { UsageLedger } from './usage-ledger.ts';
@@ -88,7 +88,7 @@ export class ModelCalls {
       await requireCloudBudget(this.ledger, terms.caller, await this.settings.current());
     const waiter = { isStopped: (): boolean => request.signal.aborted, onWait: terms.onWait };
     const release = maxConcurrent
-      ? await this.patience.with(() => this.slots.take(id, maxConcurrent, request.signal, terms.onWait), waiter)
+      ? await new Patience().with(() => this.slots.take(id, maxConcurrent, request.signal, terms.onWait), waiter)
       : undefined;
     let lease: Awaited<ReturnType<typeof leaseModel>>;
     try {

@@ -1,6 +1,6 @@
 import { type Bus, readStream } from '@orchestrator/common';
 import { type ModelAddress, streams } from '@orchestrator/proto';
-import type { OnWait } from '../runs/patience.ts';
+import type { OnWait } from './patience.ts';
 
 /** Has engine-manager load a model if need be, and keep it until `release`. Undefined if `signal` aborts first. */
 export async function leaseModel(

@@ -2,7 +2,7 @@ import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import { Bus, ServiceContext } from '@orchestrator/common';
 import { Database } from '@orchestrator/common/database';
 import type { PrismaClient } from '../generated/client.ts';
-import type { OnWait } from '../runs/patience.ts';
+import type { OnWait } from './patience.ts';
 
 /** The places of a replica that has died are free after this long. */
 const leaseMs = 10_000;

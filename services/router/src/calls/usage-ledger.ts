@@ -37,19 +37,24 @@ export class UsageLedger implements OnModuleDestroy {
 
   async list(days: number): Promise<Usage[]> {
     await this.flush();
+    const dayBefore = dayOf(Date.now() - days * dayMs);
     const rows = await this.database.read((db) =>
       db.usage.findMany({
-        where: { day: { gt: dayOf(Date.now() - days * dayMs) } },
+        where: { day: { gt: dayBefore } },
         orderBy: [{ day: 'desc' }, { backend: 'asc' }, { caller: 'asc' }],
       }),
     );
-    return rows.map((row) => ({
+    const usages = new Map<string, Usage>();
+    const stored = rows.map((row) => ({
       ...row,
       promptTokens: Number(row.promptTokens),
       completionTokens: Number(row.completionTokens),
       timedTokens: Number(row.timedTokens),
       timedMs: Number(row.timedMs),
     }));
+    // Budgets hold while the disk is full.
+    for (const usage of [...stored, ...this.unwritten.values()]) if (usage.day > dayBefore) addUp(usages, usage);
+    return [...usages.values()];
   }
 
   onModuleDestroy(): Promise<void> {
@@ -57,10 +62,7 @@ export class UsageLedger implements OnModuleDestroy {
   }
 
   private keep(usage: Usage): void {
-    const key = JSON.stringify([usage.day, usage.backend, usage.caller]);
-    const known = this.unwritten.get(key);
-    if (known) for (const total of totals) known[total] += usage[total];
-    else this.unwritten.set(key, usage);
+    addUp(this.unwritten, usage);
     this.timer ??= setTimeout(() => void this.flush(), flushMs).unref();
   }
 
@@ -79,6 +81,13 @@ export class UsageLedger implements OnModuleDestroy {
       for (const usage of usages) this.keep(usage);
     }
   }
+}
+
+function addUp(usages: Map<string, Usage>, usage: Usage): void {
+  const key = JSON.stringify([usage.day, usage.backend, usage.caller]);
+  const known = usages.get(key);
+  if (known) for (const total of totals) known[total] += usage[total];
+  else usages.set(key, { ...usage });
 }
 
 function add(db: PrismaClient, usage: Usage): Promise<unknown> {

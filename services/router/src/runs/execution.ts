@@ -7,7 +7,7 @@ import { eventsOnEnd } from '../threads/views.ts';
 import { overspent } from './budget.ts';
 import { happeningsOf, Journal } from './journal.ts';
 import { spoken } from './lineage.ts';
-import { type OnWait, Patience } from './patience.ts';
+import { type OnWait, Patience } from '../calls/patience.ts';
 import { hasEnded, isOpenStep, type Progress, progressAfter, withChanges } from './progress.ts';
 import { type ClaimedRun, interruptionsOf, planOf } from './run.store.ts';
 import { settled } from './settlement.ts';
@@ -35,12 +35,14 @@ export class Execution {
     private readonly world: Surroundings,
   ) {
     this.plan = planOf(claimed.run);
+    const isAbandoned = (): boolean => this.abandoned;
     this.stage = {
       claimed,
       world,
       journal: new Journal(),
       spent: (): OrchestratorError | undefined => overspent(this.plan.budget, this.soFar()),
-      untilStored: (write, onWait) => new Patience().with(write, { isStopped: () => this.abandoned, onWait }),
+      isAbandoned,
+      untilStored: (write, onWait) => new Patience().with(write, { isStopped: isAbandoned, onWait }),
     };
     if (interruptionsOf(claimed.run) > 0) this.stage.journal.add({ type: 'run', status: 'resumed' });
     this.steps = claimed.run.steps;

@@ -6,7 +6,7 @@ import type { ControlAnswers } from '../routing/control-answers.ts';
 import type { Embedder } from '../search/embedder.ts';
 import type { Toolboxes } from '../tools/toolboxes.ts';
 import type { Journal } from './journal.ts';
-import type { OnWait } from './patience.ts';
+import type { OnWait } from '../calls/patience.ts';
 import type { ClaimedRun, RunStore } from './run.store.ts';
 
 export interface Surroundings {
@@ -29,6 +29,8 @@ export interface Stage {
   journal: Journal;
   /** Set once the run's budget is used up. */
   spent: () => OrchestratorError | undefined;
+  /** The run has been deleted or taken over. */
+  isAbandoned: () => boolean;
   /** Repeats a write while the disk is full or locked. A stop does not end that, since it too must be stored. */
   untilStored: <Result>(write: () => Promise<Result>, onWait?: OnWait) => Promise<Result>;
 }

@@ -6,7 +6,7 @@ import type { Workspace } from '../agent/workspace.ts';
 import type { Step } from '../generated/client.ts';
 import type { Chore } from '../strategies/plan.ts';
 import { type TestVerdict, type Verdict, verdictInWords } from '../strategies/team/verdict.ts';
-import { paragraphs } from '../strategies/tries.ts';
+import { paragraphs } from '../prompts/paragraphs.ts';
 import { commandToolName, runCommand } from '../tools/command.ts';
 import { findingsIn } from './inspection.ts';
 import { toolHappening } from '../runs/journal.ts';

@@ -1,6 +1,6 @@
 import { type Activity, appendText, type Message, type StreamEvent, type TextDelta } from '@orchestrator/proto';
 import type { TextSink } from '../replies/inline-reasoning.ts';
-import type { OnWait } from '../runs/patience.ts';
+import type { OnWait } from '../calls/patience.ts';
 
 const notTheModel: Message['thinkingPhase'][] = ['loading', 'restart', 'storage'];
 

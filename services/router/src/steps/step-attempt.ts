@@ -4,7 +4,7 @@ import { submitChanges, takeProposals } from '../agent/changes.ts';
 import type { RequestApproval, Resume } from '../agent/permits.ts';
 import { Superseded, Transcript } from '../agent/transcript.ts';
 import { type Asker, callFor, Workspace } from '../agent/workspace.ts';
-import { type OnWait, Patience } from '../runs/patience.ts';
+import { type OnWait, Patience } from '../calls/patience.ts';
 import type { Step } from '../generated/client.ts';
 import { strategyOf } from '../strategies/index.ts';
 import type { Plan } from '../strategies/plan.ts';
@@ -49,7 +49,7 @@ export class StepAttempt {
     this.plan = planOf(run);
     const { folder } = this.plan;
     // A step without a message tidies up, also after a stop.
-    const isStopped = (): boolean => this.live !== undefined && this.interruption.signal.aborted;
+    const isStopped = (): boolean => (this.live ? this.interruption.signal.aborted : stage.isAbandoned());
     this.asker = { caller: callerOf(this.plan), patience: new Patience(), isStopped, onWait };
     this.workspace = folder
       ? new Workspace(world.bus, { threadId: run.threadId, root: folder }, this.asker, authorOf(step))

@@ -9,7 +9,7 @@ import type { Step } from '../generated/client.ts';
 import type { Completion } from '../replies/read-reply.ts';
 import { strategyOf } from '../strategies/index.ts';
 import type { Plan, Role } from '../strategies/plan.ts';
-import { paragraphs } from '../strategies/tries.ts';
+import { paragraphs } from '../prompts/paragraphs.ts';
 import { type Prompt, promptsFor } from '../prompts/conversation.ts';
 import type { Stage } from '../runs/stage.ts';
 import { askWithWhatFits } from '../prompts/fit-history.ts';

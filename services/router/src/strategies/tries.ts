@@ -41,10 +41,6 @@ export function mayEdit({ tools, readOnly }: Role): boolean {
   return !readOnly && (tools?.includes('engineering') ?? true);
 }
 
-export function paragraphs(...parts: (string | false | undefined)[]): string {
-  return parts.filter(Boolean).join('\n\n');
-}
-
 export function speakersOf({ cast }: { cast: Cast }): Speaker[] {
   return Object.values(cast).flat();
 }

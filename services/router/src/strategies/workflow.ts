@@ -1,7 +1,8 @@
 import type { Step } from '../generated/client.ts';
 import { hasFailed, incompleteWarning, reportOn, type Standing, underHalt } from './outline.ts';
 import type { Strategy, WorkflowNode, WorkflowPlan } from './plan.ts';
-import { hasSucceeded, mayEdit, paragraphs, quoted, recentAmong, speakersOf, turnAfter } from './tries.ts';
+import { paragraphs } from '../prompts/paragraphs.ts';
+import { hasSucceeded, mayEdit, quoted, recentAmong, speakersOf, turnAfter } from './tries.ts';
 
 /** In characters, shared among the results that a step is handed. */
 const handOverRoom = 48_000;

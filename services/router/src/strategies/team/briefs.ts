@@ -1,7 +1,8 @@
 import type { Finding } from '@orchestrator/proto';
 import type { Step } from '../../generated/client.ts';
 import type { Brief, TeamPlan } from '../plan.ts';
-import { paragraphs, quoted, resultOf } from '../tries.ts';
+import { paragraphs } from '../../prompts/paragraphs.ts';
+import { quoted, resultOf } from '../tries.ts';
 import { type Card, plannedTasks } from './board.ts';
 import { type Task, taskListForm } from './task-list.ts';
 import { type Verdict, verdictForm } from './verdict.ts';

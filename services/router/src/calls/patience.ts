@@ -10,6 +10,7 @@ export type OnWait = (wait: Wait | undefined) => void;
 
 export interface Waiter {
   isStopped: () => boolean;
+  /** Without it, nobody could be told why they wait, so a full disk is an error. */
   onWait?: OnWait | undefined;
 }
 
@@ -30,7 +31,7 @@ export class Patience {
         minTimeout: retryMs,
         shouldRetry: ({ error }) => {
           const next = this.waitAfter(error instanceof OrchestratorError ? error.problem.cause : undefined);
-          if (!next || isStopped()) return false;
+          if (!next || isStopped() || (next === 'storage' && !onWait)) return false;
           wait = next;
           onWait?.(wait);
           return true;
