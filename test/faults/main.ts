@@ -1,4 +1,4 @@
-// `npm run faults -- --rounds 130 --seed 7`, or `--only "kill NATS"`. `--logs <file>` keeps what the services logged.
+// `npm run faults -- --rounds 299 --seed 7`, or `--only "kill NATS"`. `--logs <file>` keeps what the services logged.
 import { writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import { moveToOwnDisk } from './disk.ts';
